@@ -26,7 +26,7 @@ from focus.options import Options
 from focus.program import Program, discover
 from focus.progress import QUIET
 from focus.recipe import Evaluation, Recipe
-from focus.search.base import Searcher
+from focus.search.base import Brief, Searcher
 from focus.search.random import RandomSearch
 from focus.store.archive import SHIPPED, read_archives
 from focus.store.database import Store
@@ -137,7 +137,9 @@ class Experiment:
                 budget = self._budget(program, row) if looks_up else SHORT
                 distribution = MODELS[model](tuner.space, lesson.examples)
                 searchers = (
-                    RandomSearch(tuner.space, distribution, Random(f"{seed} {subject.digest}"))
+                    RandomSearch(
+                        Brief(tuner.space, distribution, Random(f"{seed} {subject.digest}"))
+                    )
                     for seed in range(self.given.seeds)
                 )
                 runs = [curve(searcher, budget) for searcher in searchers]

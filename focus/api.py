@@ -12,7 +12,7 @@ from focus.errors import FocusError
 from focus.evaluation.baseline import build_or_refuse, heat
 from focus.evaluation.image import read_image
 from focus.options import Options, StrPath, paths
-from focus.program import Program, discover, load
+from focus.program import Program, discover
 from focus.progress import QUIET, Progress
 from focus.recipe import Step
 from focus.report import fragments
@@ -23,7 +23,7 @@ from focus.result import Description, Interrupted, RunResult, SearchResult, Trai
 from focus.rewrites import LoopReport, explain
 from focus.store.database import Store, StoreError
 from focus.toolchains.base import UNOPTIMISED, effective
-from focus.tuner import Tuner
+from focus.tuner import Tuner, open_program
 from focus.tuning import tune
 
 __all__ = [
@@ -49,7 +49,7 @@ def search(
     program: Paths, *, out: StrPath | None = None, progress: Progress = QUIET, **options: Any
 ) -> SearchResult:
     """Search for a recipe that beats the baseline. `out` receives the recipe and the binaries."""
-    tuner, loaded = _open(program, options, progress)
+    tuner, loaded = open_program(program, options, progress)
     return _search(tuner, loaded, None if out is None else prepare_folder(Path(out)))
 
 
@@ -62,7 +62,7 @@ def compare(
     **options: Any,
 ) -> Iterator[SearchResult]:
     """The same search on each of several targets, as each ends. `out` gets a folder for each."""
-    opened = [_open(program, options | {"target": name}, progress) for name in targets]
+    opened = [open_program(program, options | {"target": name}, progress) for name in targets]
     names = [tuner.target.name for tuner, _ in opened]
     if len({*names}) < len(names):
         raise FocusError(f"Name each target once, not {', '.join(names)}.")
@@ -116,7 +116,7 @@ def run(
         saved = read_recipe(Path(recipe))
     else:
         saved = SavedRecipe(steps=[*recipe])
-    tuner, loaded = _open(program, saved.options | options, progress)
+    tuner, loaded = open_program(program, saved.options | options, progress)
     if len(loaded.inputs) > 1:
         raise FocusError(f"{loaded.name} has {len(loaded.inputs)} inputs, and a run takes one.")
     given = replace(loaded.inputs[0], stdin=loaded.inputs[0].stdin or piped)
@@ -148,7 +148,7 @@ def run(
 
 def describe(program: Paths, *, progress: Progress = QUIET, **options: Any) -> Description:
     """A program's features and its neighbours, as a search would find them."""
-    tuner, loaded = _open(program, options, progress)
+    tuner, loaded = open_program(program, options, progress)
     with Store(tuner.options.store_path) as store:
         profile = _heat(tuner, loaded)
         portrait = tuner.portrait(loaded, profile)
@@ -166,7 +166,7 @@ def steps(**options: Any) -> list[Step]:
 
 def loops(program: Paths, *, progress: Progress = QUIET, **options: Any) -> list[LoopReport]:
     """Each of a program's loops, with the rewrites that apply to it and why the others don't."""
-    tuner, loaded = _open(program, options, progress)
+    tuner, loaded = open_program(program, options, progress)
     platform = tuner.target.platform
     return explain(narrow(loaded, _heat(tuner, loaded), None, platform), platform)
 
@@ -189,19 +189,6 @@ def report(
     """Write a program's latest search as one HTML page."""
     kept = None if store is None else Path(store)
     return write_report(paths(program), target=target, store=kept, out=Path(out), plots=plots)
-
-
-def _open(program: Paths, options: dict[str, Any], progress: Progress) -> tuple[Tuner, Program]:
-    named, chosen = paths(program), Options(**options)
-    tuner = Tuner(chosen, progress, setup_file(named))
-    loaded = load(named, chosen.settings, tuner.target.platform)
-    if loaded.compiler is None:
-        return tuner, loaded
-    # The program has a build of its own, whose compiler may call for another target.
-    own = Tuner(chosen, progress, setup_file(named), loaded.compiler)
-    if own.target.platform != tuner.target.platform:
-        loaded = load(named, chosen.settings, own.target.platform)
-    return own, loaded
 
 
 def _search(tuner: Tuner, program: Program, folder: Path | None) -> SearchResult:

@@ -33,6 +33,7 @@ class Teacher:
     gain: float
     """The logarithm of its best speed-up."""
     good: tuple[Recipe, ...]
+    winner: Recipe = ()
 
     @property
     def weight(self) -> float:
@@ -55,6 +56,10 @@ class Lesson:
             for teacher in self.teachers
             for recipe in teacher.good
         ]
+
+    @property
+    def winners(self) -> list[Recipe]:
+        return [teacher.winner for teacher in self.teachers]
 
     def as_json(self) -> list[dict[str, object]]:
         total = sum(teacher.weight for teacher in self.teachers)
@@ -121,7 +126,9 @@ def learn(
         gain, good = good_recipes(by_program[key], objective, space)
         if good:
             portraits.append(by_program[key][-1].subject)
-            teachers.append(Teacher(portraits[-1].program, distance, gain, tuple(good)))
+            tried = (pair for history in by_program[key] for pair in gains(history, objective))
+            winner, _ = max(tried, key=lambda pair: pair[1])
+            teachers.append(Teacher(portraits[-1].program, distance, gain, tuple(good), winner))
         if len(teachers) == neighbours:
             break
     return Lesson(

@@ -13,6 +13,7 @@ from focus.targets.base import RUN_LIMITS
 StrPath = str | os.PathLike[str]
 
 MOST_JOBS = 1024
+LONGEST_RECIPE = 256
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +41,7 @@ class Options:
     model: str = "iid"
     searcher: str = "random"
     space: str = "large"
+    length: int | None = None
     evals: int = 20
     time: float | None = None
     held_out: bool = False
@@ -50,10 +52,12 @@ class Options:
     store: StrPath | None = None
 
     def __post_init__(self) -> None:
-        for name in ("evals", "jobs", "time", "timeout"):
+        for name in ("length", "evals", "jobs", "time", "timeout"):
             value = getattr(self, name)
             if value is not None and not 0 < value < float("inf"):
                 raise FocusError(f"--{name} must be more than 0, not {value}.")
+        if (self.length or 0) > LONGEST_RECIPE:
+            raise FocusError(f"--length may be {LONGEST_RECIPE} at most.")
         if self.workers > MOST_JOBS:
             raise FocusError(f"--jobs may be {MOST_JOBS} at most.")
 

@@ -8,10 +8,11 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from random import Random
+from typing import Any
 
 from focus import features
 from focus.builds.scope import confine, narrow
-from focus.described import open_machine
+from focus.described import open_machine, setup_file
 from focus.errors import choose
 from focus.evaluation.baseline import Baseline, establish
 from focus.evaluation.bench import Bench
@@ -19,12 +20,12 @@ from focus.evaluation.objective import Objective
 from focus.folders import scratch
 from focus.learning import Lesson, learn
 from focus.models import MODELS
-from focus.options import Options
-from focus.program import Program
+from focus.options import Options, StrPath, paths
+from focus.program import Program, load
 from focus.progress import Progress
 from focus.rewrites import Rewriting
 from focus.search import SEARCHERS
-from focus.search.base import Searcher
+from focus.search.base import Brief, Searcher
 from focus.store.archive import read_archives
 from focus.store.records import History, Portrait, Subject
 from focus.targets.base import SetsLimits
@@ -57,6 +58,8 @@ class Tuner:
                 if name in plain.steps and not plain.steps[name].grows
             )
             self.space = replace(self.space, steps=tuple(lean))
+        if options.length:
+            self.space = replace(self.space, length=options.length)
         self._model = choose("model", options.model, MODELS)
         self._searcher = choose("searcher", options.searcher, SEARCHERS)
 
@@ -123,4 +126,21 @@ class Tuner:
     def searcher(self, subject: Subject, lesson: Lesson) -> Searcher:
         # Each program gets other recipes, or training would try the same few on all of them.
         rng = Random(f"{self.options.seed} {subject.digest}")
-        return self._searcher(self.space, self._model(self.space, lesson.examples), rng)
+        model = self._model(self.space, lesson.examples)
+        return self._searcher(Brief(self.space, model, rng, self.toolchain.steps, lesson.winners))
+
+
+def open_program(
+    program: StrPath | Sequence[StrPath], options: Mapping[str, Any], progress: Progress
+) -> tuple[Tuner, Program]:
+    """Load a program, with the tuner that the options and its own set-up call for."""
+    named, chosen = paths(program), Options(**options)
+    tuner = Tuner(chosen, progress, setup_file(named))
+    loaded = load(named, chosen.settings, tuner.target.platform)
+    if loaded.compiler is None:
+        return tuner, loaded
+    # The program has a build of its own, whose compiler may call for another target.
+    own = Tuner(chosen, progress, setup_file(named), loaded.compiler)
+    if own.target.platform != tuner.target.platform:
+        loaded = load(named, chosen.settings, own.target.platform)
+    return own, loaded

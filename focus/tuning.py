@@ -73,7 +73,7 @@ class _Search:
         self._evaluator = Evaluator(bench, baseline, tuner.objective)
         self._judge = Judge(bench, baseline, self._evaluator, tuner.objective)
         # Not the budget: a longer search goes on from where a shorter one ended.
-        names = ("objective", "model", "searcher", "space", "held_out", "seed")
+        names = ("objective", "model", "searcher", "space", "length", "held_out", "seed")
         self._journal = journal = store.begin(subject, {n: getattr(options, n) for n in names})
         self._memory = Rescaled.of(journal, baseline.evaluation) if baseline.timer else journal
         blind = options.model == BLIND

@@ -11,6 +11,7 @@ from focus.models import Iid, Uniform
 from focus.models.base import Example
 from focus.recipe import Evaluation, Outcome, Space
 from focus.search import SEARCHERS
+from focus.search.base import Brief
 
 LETTERS = Space(tuple("abcdefghijklmnopqrstuvwxyz"), 8)
 HELPFUL = set("aeiou")
@@ -50,7 +51,7 @@ class Memory(dict):
 
 
 def drive(name, budget, *, space=LETTERS, model=None, seed=0, jobs=1, landscape=None, memory=None):
-    searcher = SEARCHERS[name](space, model or Uniform(space), Random(seed))
+    searcher = SEARCHERS[name](Brief(space, model or Uniform(space), Random(seed)))
     with ThreadPoolExecutor(jobs) as pool:
         driver = Driver(
             landscape or Landscape(), Memory() if memory is None else memory, pool, jobs

@@ -57,6 +57,7 @@ Objective = Annotated[
 Model = Annotated[str | None, _option("Search", "NAME", "iid, markov, or none for a blind search.")]
 Searcher = Annotated[str | None, _option("Search", "NAME", "random or ga.")]
 Space = Annotated[str | None, _option("Search", "NAME", "large (default) or small.")]
+Length = Annotated[int | None, _option("Search", "N", "Steps in a recipe, if not the space's.")]
 Evals = Annotated[int | None, _option("Search", "N", "Evaluations of each program.")]
 Time = Annotated[float | None, _option("Search", "SECONDS", "Limit the search of each program.")]
 HeldOut = Annotated[

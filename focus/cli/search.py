@@ -40,6 +40,7 @@ def search(
     searcher: a.Searcher = None,
     evals: a.Evals = None,
     space: a.Space = None,
+    length: a.Length = None,
     time: a.Time = None,
     held_out: a.HeldOut = False,
     seed: a.Seed = None,

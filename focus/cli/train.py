@@ -22,6 +22,7 @@ def train(
     searcher: a.Searcher = None,
     evals: a.Evals = None,
     space: a.Space = None,
+    length: a.Length = None,
     time: a.Time = None,
     seed: a.Seed = None,
     jobs: a.Jobs = None,

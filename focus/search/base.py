@@ -1,9 +1,27 @@
 """What every searcher is: something that proposes recipes and hears results."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
 from typing import Protocol
 
-from focus.recipe import Recipe
+from focus.models.base import Model
+from focus.recipe import Recipe, Space, Step
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a searcher starts from."""
+
+    space: Space
+    model: Model
+    rng: Random
+    steps: Mapping[str, Step] = field(default_factory=dict)
+    """The toolchain's, which finds a step with a number or a function in its name too."""
+    winners: Sequence[Recipe] = ()
+    """The best recipes of the neighbours, the nearest first."""
+    state: Callable[[Recipe], str] = " ".join
+    """Equal for recipes that leave the program in the same state. It may cost a build."""
 
 
 class Searcher(Protocol):

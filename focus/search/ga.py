@@ -1,9 +1,8 @@
 """A genetic algorithm. The model gives its first generation and its mutations."""
 
-from random import Random
-
-from focus.models.base import Model, sample
-from focus.recipe import Recipe, Space
+from focus.models.base import sample
+from focus.recipe import Recipe
+from focus.search.base import Brief
 
 POPULATION = 12
 MUTATION_RATE = 0.1
@@ -13,8 +12,8 @@ _TRIES = 100
 class Genetic:
     """Each generation's parents are the best recipes so far, one for each cost."""
 
-    def __init__(self, space: Space, model: Model, rng: Random) -> None:
-        self._space, self._model, self._rng = space, model, rng
+    def __init__(self, brief: Brief) -> None:
+        self._space, self._model, self._rng = brief.space, brief.model, brief.rng
         self._proposed: set[Recipe] = set()
         # Recipes of equal cost are nearly always one binary, and would crowd out the others.
         self._by_cost: dict[float, Recipe] = {}

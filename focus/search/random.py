@@ -1,15 +1,15 @@
 """Random search: every recipe is a fresh sample from the model."""
 
 from collections.abc import Iterator
-from random import Random
 
-from focus.models.base import Model, sample
-from focus.recipe import Recipe, Space
+from focus.models.base import sample
+from focus.recipe import Recipe
+from focus.search.base import Brief
 
 
 class RandomSearch:
-    def __init__(self, space: Space, model: Model, rng: Random) -> None:
-        self._space, self._model, self._rng = space, model, rng
+    def __init__(self, brief: Brief) -> None:
+        self._space, self._model, self._rng = brief.space, brief.model, brief.rng
 
     def ask(self) -> Iterator[Recipe]:
         while True:
