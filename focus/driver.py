@@ -2,9 +2,10 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, replace
 from itertools import islice
+from queue import SimpleQueue
 from typing import Protocol
 
 from focus.evaluation.timing import rescale
@@ -65,7 +66,10 @@ def _rescaled(evaluation: Evaluation, old: Evaluation, new: Evaluation) -> Evalu
 class Driver:
     """Evaluations finish in any order and are stored at once, but count in the order proposed."""
 
-    def __init__(self, evaluator: Evaluates, journal: Remembers, pool: Executor, jobs: int) -> None:
+    def __init__(
+        self, evaluator: Evaluates, journal: Remembers, pool: Executor | None, jobs: int
+    ) -> None:
+        """With no `pool` it evaluates in line, which suits a replay."""
         self.evaluations: list[Evaluation] = []
         """Those that used up the budget. They stay valid if `run` is cut short."""
         self.recalled = 0
@@ -73,6 +77,7 @@ class Driver:
         self._ahead = _AHEAD_PER_JOB * jobs
         self._results: dict[Recipe, Evaluation | None] = {}
         self._running: set[Future[Evaluation]] = set()
+        self._finished: SimpleQueue[Future[Evaluation]] = SimpleQueue()
         self._counted: set[Recipe | str] = {*evaluator.standard_binaries}
 
     def run(
@@ -92,7 +97,8 @@ class Driver:
                 if identity not in self._counted:
                     self._counted.add(identity)
                     self.evaluations.append(evaluation)
-                    fruitless, fruitless_recipes = 0, set()
+                    fruitless = 0
+                    fruitless_recipes.clear()
                     if count(evaluation):
                         return True
                     continue
@@ -104,7 +110,7 @@ class Driver:
         finally:
             for future in self._running:
                 future.cancel()
-            self._store(f for f in self._running if f.done() and not f.cancelled())
+            self._store(filter(Future.done, self._running))
 
     def _in_order(self, searcher: Searcher, budget: int) -> Iterator[tuple[Recipe, Evaluation]]:
         waiting: deque[tuple[Recipe, Recipe]] = deque()
@@ -125,22 +131,31 @@ class Driver:
 
     def _start(self, proposal: Recipe) -> tuple[Recipe, Recipe]:
         recipe = self._evaluator.canonical(proposal)
-        if recipe not in self._results:
-            self._results[recipe] = self._journal.recall(recipe)
-            if self._results[recipe] is None:
-                self._running.add(self._pool.submit(self._evaluator.evaluate, recipe))
-            else:
-                self.recalled += 1
+        if recipe in self._results:
+            return proposal, recipe
+        if known := self._journal.recall(recipe):
+            self.recalled += 1
+        elif self._pool is None:
+            known = self._evaluator.evaluate(recipe)
+            self._journal.record([known])
+        else:
+            future = self._pool.submit(self._evaluator.evaluate, recipe)
+            self._running.add(future)
+            future.add_done_callback(self._finished.put)
+        self._results[recipe] = known
         return proposal, recipe
 
     def _collect(self) -> None:
-        """Wait for an evaluation to finish. If one raised, so does this."""
-        done, _ = wait(self._running, return_when=FIRST_COMPLETED)
+        """Wait for an evaluation, and store all that are done. If one raised, so does this."""
+        done = [self._finished.get()]
+        while not self._finished.empty():
+            done.append(self._finished.get())
         self._store(done)
-        self._running -= done
-        for future in done:
-            self._results[future.result().recipe] = future.result()
+        self._running.difference_update(done)
+        for evaluation in map(Future.result, done):
+            self._results[evaluation.recipe] = evaluation
 
     def _store(self, futures: Iterable[Future[Evaluation]]) -> None:
-        if finished := [future.result() for future in futures if future.exception() is None]:
+        finished = [f.result() for f in futures if not f.cancelled() and f.exception() is None]
+        if finished:
             self._journal.record(finished)
