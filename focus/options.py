@@ -49,6 +49,10 @@ class Options:
     shrink: bool = True
 
     jobs: int | None = None
+    scheduler: str | None = None
+    cluster: str | None = None
+    interface: str | None = None
+    directive: str | Sequence[str] = ()
     store: StrPath | None = None
 
     def __post_init__(self) -> None:
@@ -58,7 +62,7 @@ class Options:
                 raise FocusError(f"--{name} must be more than 0, not {value}.")
         if (self.length or 0) > LONGEST_RECIPE:
             raise FocusError(f"--length may be {LONGEST_RECIPE} at most.")
-        if self.workers > MOST_JOBS:
+        if (self.jobs or 0) > MOST_JOBS:
             raise FocusError(f"--jobs may be {MOST_JOBS} at most.")
 
     @property
@@ -79,7 +83,9 @@ class Options:
 
     @property
     def workers(self) -> int:
-        return self.jobs or len(os.sched_getaffinity(0))
+        """Builds at a time on this machine. With a cluster, `jobs` is about the cluster."""
+        cores = len(os.sched_getaffinity(0))
+        return cores if self.scheduler or self.cluster else self.jobs or cores
 
     @property
     def store_path(self) -> Path | None:

@@ -44,6 +44,7 @@ class Tuner:
         """`setup` is the program's focus.toml, and `recorded` the compiler of its own build."""
         self.options = options
         self.progress = progress
+        self.setup, self.recorded = setup, recorded
         self.objective = Objective.parse(options.objective)
         self.target, plain = open_machine(
             setup, options.target, options.toolchain, options.compiler, options.parameters, recorded

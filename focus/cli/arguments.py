@@ -66,6 +66,19 @@ HeldOut = Annotated[
 Seed = Annotated[int | None, _option("Search", "N", "For the random choices (default 0).")]
 Jobs = Annotated[int | None, _option("Search", "N", "Builds at a time (default: one a core).")]
 
+Scheduler = Annotated[
+    str | None, _option("Cluster", "ADDRESS", "Evaluate on a running Dask cluster.")
+]
+Cluster = Annotated[str | None, _option("Cluster", "NAME", "Start workers through pbs or slurm.")]
+Interface = Annotated[
+    str | None,
+    _option("Cluster", "NAME", "Listen for workers on this network (default: loopback)."),
+]
+Directive = Annotated[
+    list[str] | None, _option("Cluster", "TEXT", "Add a #PBS or #SBATCH line to each job.")
+]
+DryRun = Annotated[bool, _option("Cluster", None, "Print the job script, and stop.", "--dry-run")]
+
 Store = Annotated[Path | None, _option("Output", "FILE", "The store, if not your usual one.")]
 Json = Annotated[bool, _option("Output", None, "Print one JSON object.", "--json")]
 
@@ -73,7 +86,12 @@ Json = Annotated[bool, _option("Output", None, "Print one JSON object.", "--json
 def given(context: typer.Context) -> dict[str, Any]:
     """What the user gave, as the Python function's keywords."""
     options = {name: value for name, value in context.params.items() if value not in (None, ())}
-    options.pop("as_json", None)
+    as_json = options.pop("as_json", False)
+    if options.pop("dry_run", False):
+        from focus.cli.dry_run import show_job_script
+
+        show_job_script(options, as_json)
+        raise typer.Exit
     if "parameter" in options:
         options["parameters"] = dict(map(_parameter, options.pop("parameter")))
     return options

@@ -33,6 +33,11 @@ def train(
     ignore: a.Ignore = None,
     tolerance: a.Tolerance = None,
     check: a.Check = None,
+    scheduler: a.Scheduler = None,
+    cluster: a.Cluster = None,
+    interface: a.Interface = None,
+    directive: a.Directive = None,
+    dry_run: a.DryRun = False,
     store: a.Store = None,
     as_json: a.Json = False,
 ) -> None:
