@@ -10,7 +10,7 @@ from focus.frontend.platform import Platform
 from focus.program.records import Program
 from focus.progress import Progress
 from focus.recipe import Recipe, Space, Step
-from focus.rewrites.catalogue import SPACE, Steps, parse
+from focus.rewrites.catalogue import SMALL_SPACE, SPACE, Steps, parse
 from focus.rewrites.survey import Survey
 from focus.rewrites.verdicts import LoopReport, Verdict, reports
 from focus.toolchains.base import BuildFlags, Toolchain, effective
@@ -18,7 +18,7 @@ from focus.toolchains.plan import Task
 
 __all__ = ["LoopReport", "Rewriting", "Verdict", "explain", "rewrite"]
 
-VERSION = 2
+VERSION = 3
 """Raise it whenever a step may give other code, so that stored evaluations are not recalled."""
 
 _STEPS = Steps({})
@@ -77,7 +77,9 @@ class Rewriting:
 
     def space(self, name: str) -> Space:
         space = self.inner.space(name)
-        return replace(space, steps=space.steps + SPACE) if name == "large" else space
+        if name == "large":
+            return replace(space, steps=space.steps + SPACE)
+        return replace(space, steps=space.steps or SMALL_SPACE)
 
     def set_up(self, progress: Progress) -> None:
         self.inner.set_up(progress)

@@ -169,7 +169,7 @@ REWRITES = {
 SPACE = tuple(
     f"c-{name}"
     for names in (
-        "unroll-2 unroll-4 unroll-8 unroll-2@1 unroll-4@1 unroll-8@1 unroll-4@2",
+        "unroll-2 unroll-3 unroll-4 unroll-8 unroll-2@1 unroll-4@1 unroll-8@1 unroll-4@2",
         "unroll-full-4 unroll-full-8 unroll-full-20 unroll-full-64",
         "jam-2 jam-3 jam-4 jam-8 jam-2@1 jam-4@1 jam-4@2 jam-outer-2 jam-outer-4",
         "interchange interchange@1 swap@1 tile-32 tile-64 tile-256",
@@ -179,6 +179,19 @@ SPACE = tuple(
     )
     for name in names.split()
 )
+
+SMALL_SPACE = tuple(
+    f"c-{name}"
+    for names in (
+        "unroll-2 unroll-3 unroll-4 unroll-8 unroll-full-20 jam-2",
+        "flatten distribute unswitch pipeline-1 scalars hoist pointers count-down",
+    )
+    for name in names.split()
+)
+"""The nearest that the rewrites come to the paper's 14 steps."""
+
+_LEAN = frozenset({"fuse", "flatten", "pointers", "count-down"})
+"""The rewrites that copy no statement, and so may make a program smaller."""
 
 _NAME = re.compile(
     r"c-([a-z]+(?:-[a-z]+)?)(?:-([1-9][0-9]{0,3}))?(?:@([1-9][0-9]{0,5}|[^\s@]+\.[0-9]+))?"
@@ -240,4 +253,5 @@ def _step(name: str) -> Step:
     )
     family = "scalars" if rewrite.mark == "scalars" else rewrite.name
     group = f"c-{family}@{name.partition('@')[2]}" if overrides else ""
-    return Step(name, f"{summary} ({where})" if where else summary, (), KIND, group)
+    summary += f" ({where})" if where else ""
+    return Step(name, summary, (), KIND, group, grows=rewrite.name not in _LEAN)

@@ -15,6 +15,7 @@ from focus.errors import FocusError
 from focus.evaluation.image import read_image
 from focus.frontend.platform import C6713, HOST
 from focus.program.records import Program, Source
+from focus.rewrites import Rewriting
 from focus.targets.base import Launch
 from focus.targets.c6713 import C6713 as Simulator
 from focus.toolchains import tic6x
@@ -106,7 +107,7 @@ def wrapper(folder, script):
 def test_the_spaces_are_full(compiler):
     gcc = opened(compiler)
     assert len(gcc.space("large").steps) >= 80
-    assert len(gcc.space("small").steps) == 14
+    assert len(Rewriting(gcc, HOST).space("small").steps) == 14
 
 
 def test_every_level_builds_and_drops_unused_code(runnable, tmp_path):
