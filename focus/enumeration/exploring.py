@@ -1,98 +1,128 @@
 """One enumeration from start to end. All that it finds is kept at once, so that it resumes."""
 
 import contextlib
+import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from focus.cluster import open_engine
 from focus.driver import Remembers
-from focus.enumeration.dag import Dag
-from focus.enumeration.pruning import merged, states_by_length, successors
+from focus.enumeration.dag import Dag, write_dag
+from focus.enumeration.landscape import survey
+from focus.enumeration.notes import Notes
+from focus.enumeration.pruning import Successors, merged, states_by_length, successors
+from focus.enumeration.result import Enumeration
 from focus.errors import FocusError
-from focus.evaluation.evaluator import Evaluator
+from focus.evaluation.baseline import Baseline
+from focus.evaluation.bench import Bench
 from focus.evaluation.states import States
-from focus.folders import cached
-from focus.program import Program
-from focus.progress import Progress
-from focus.recipe import Evaluation, Recipe
+from focus.options import StrPath
+from focus.progress import QUIET, Progress
+from focus.recipe import Evaluation, Recipe, Step
 from focus.store.database import Store
-from focus.tuner import Tuner
+from focus.tuner import Tuner, open_program
 
 
-@dataclass(frozen=True)
-class Enumeration:
-    dag: Dag
-    unit: str
-    builds: int
-    """Those that stopped at the IR too."""
-    runs: int
-
-
-def explore(tuner: Tuner, program: Program, store: Store) -> Enumeration:
-    space, progress, stop = tuner.space, tuner.progress, threading.Event()
-    steps = {name: tuner.toolchain.steps[name] for name in space.steps}
-    following = successors(steps, space.length)
-    with tuner.bench(program, stop) as bench, _pool(tuner.options.workers, stop) as pool:
-        baseline, subject = tuner.examine(program, bench)
+def enumerate_space(
+    program: StrPath | Sequence[StrPath],
+    *,
+    steps: Sequence[str] = (),
+    out: StrPath | None = None,
+    progress: Progress = QUIET,
+    **options: Any,
+) -> Enumeration:
+    """Find the cost of every recipe of the small space, or of `steps`. `out` receives the DAG."""
+    tuner, loaded = open_program(program, {"space": "small", **options}, progress)
+    chosen, length, stop = _steps(tuner, steps), tuner.space.length, threading.Event()
+    following = successors(chosen, length)
+    if out is not None:
+        _require_writable(Path(out))
+    with Store(tuner.options.store_path) as store, tuner.bench(loaded, stop) as bench:
+        baseline, subject = tuner.examine(loaded, bench)
         if baseline.timer:
             raise FocusError(
                 f"Timings on {tuner.target.name} are noisy, so the best of thousands would be "
                 "luck. Enumerate on a simulator, or with --objective size."
             )
-        evaluator = Evaluator(bench, baseline, tuner.objective)
-        find = States(bench, baseline.level, replace(bench.build_limits, cpu_seconds=30))
-        notes = _Notes(cached("states", lambda _: None) / subject.key, find, pool, progress)
-        states = states_by_length(following, steps, notes.states)
-        shortest: dict[str, Recipe] = {}
-        for recipe, state in states.items():
-            shortest.setdefault(state, recipe)
-        journal = store.begin(subject, {"enumerate": tuner.options.space, "length": space.length})
-        recipes = [*shortest.values()][1:]
-        evaluations = _evaluate(recipes, evaluator.evaluate, journal, pool, progress)
-    numbers = {state: number for number, state in enumerate(shortest)}
-    nodes = merged(following, {each: numbers[states[each]] for each in states}, space.length)
-    dag = Dag(
-        subject, tuner.objective, steps, space.length, nodes, [baseline.evaluation, *evaluations]
-    )
-    counts = bench.tally.counts
-    return Enumeration(
-        dag, tuner.objective.unit(tuner.target.unit), counts["builds"], counts["runs"]
-    )
+        notes = Notes(f"{subject.key[:16]}-{bench.plan(baseline.level).key}")
+        states, shortest = _find_states(tuner, bench, baseline, following, chosen, notes)
+        journal = store.begin(subject, {"enumerate": [*chosen], "length": length})
+        with (
+            open_engine(tuner.options, progress) as engine,
+            engine.evaluator(tuner, bench, baseline) as evaluator,
+            _cut_short(engine.pool(), bench) as pool,
+        ):
+            found = _evaluate(shortest[1:], evaluator.evaluate, journal, pool, progress)
+    nodes = merged(following, states, length)
+    dag = Dag(subject, tuner.objective, chosen, length, nodes, [baseline.evaluation, *found])
+    if out is not None:
+        write_dag(dag, Path(out))
+    unit, counts = tuner.objective.unit(tuner.target.unit), bench.tally.counts
+    return Enumeration(dag, survey(dag), unit, counts["builds"], counts["runs"])
+
+
+def _steps(tuner: Tuner, names: Sequence[str]) -> dict[str, Step]:
+    offered = tuner.toolchain.steps
+    if unknown := [name for name in names if name not in offered]:
+        raise FocusError(f"There is no step called {unknown[0]!r}. `focus steps` lists them.")
+    if not (chosen := {name: offered[name] for name in names or tuner.space.steps}):
+        raise FocusError("This space has no steps for the objective. Name some with --steps.")
+    return chosen
+
+
+def _require_writable(path: Path) -> None:
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise FocusError(
+            f"Can't write {path}. Give --out a file in a folder that you can write to."
+        )
 
 
 @contextlib.contextmanager
-def _pool(jobs: int, stop: threading.Event) -> Iterator[Executor]:
-    pool = ThreadPoolExecutor(jobs)
+def _cut_short(pool: Executor, bench: Bench) -> Iterator[Executor]:
+    """After an error or Ctrl-C, the thousands of jobs that wait must not run."""
     try:
         yield pool
+    except BaseException:
+        if bench.limits.stop:
+            bench.limits.stop.set()
+        raise
     finally:
-        stop.set()
         pool.shutdown(cancel_futures=True)
 
 
-class _Notes:
-    """Finds states, and notes each in a file of the cache."""
+def _find_states(
+    tuner: Tuner,
+    bench: Bench,
+    baseline: Baseline,
+    following: Successors,
+    steps: Mapping[str, Step],
+    notes: Notes,
+) -> tuple[dict[Recipe, int], list[Recipe]]:
+    """The number of each recipe's state, and a shortest recipe for each number."""
+    state_of = States(bench, baseline)
 
-    def __init__(
-        self, path: Path, find: Callable[[Recipe], str], pool: Executor, progress: Progress
-    ) -> None:
-        self._path, self._find, self._pool, self._progress = path, find, pool, progress
-        path.touch()
-        # A line starts with its line break and ends with a stop, so a torn one spoils no other.
-        lines = (line.split() for line in path.read_text().splitlines() if line.endswith(" ."))
-        self._known = {tuple(recipe): state for state, *recipe, _ in lines}
-
-    def states(self, recipes: Sequence[Recipe]) -> list[str]:
-        if new := [recipe for recipe in recipes if recipe not in self._known]:
-            title = f"Finding the states after {len(new[0])} steps"
-            with self._progress.stage(title, len(new)) as advance, self._path.open("a") as notes:
-                for recipe, state in zip(new, self._pool.map(self._find, new), strict=True):
-                    self._known[recipe] = state
-                    print(f"\n{state}", *recipe, ".", end="", file=notes, flush=True)
+    def find(recipes: Sequence[Recipe]) -> list[str]:
+        if new := [recipe for recipe in recipes if recipe not in notes.states]:
+            with tuner.progress.stage(
+                f"Finding states at length {len(new[0])}", len(new)
+            ) as advance:
+                for recipe, state in zip(new, pool.map(state_of, new), strict=True):
+                    notes.add(recipe, state)
                     advance("")
-        return [self._known[recipe] for recipe in recipes]
+        return [notes.states[recipe] for recipe in recipes]
+
+    # States are found here even if a cluster evaluates them, and --jobs then counts its cores.
+    jobs = min(tuner.options.workers, len(os.sched_getaffinity(0)))
+    with _cut_short(ThreadPoolExecutor(jobs), bench) as pool:
+        states = states_by_length(following, steps, find)
+    shortest: dict[str, Recipe] = {}
+    for recipe, state in states.items():
+        shortest.setdefault(state, recipe)
+    numbers = {state: number for number, state in enumerate(shortest)}
+    return {recipe: numbers[state] for recipe, state in states.items()}, [*shortest.values()]
 
 
 def _evaluate(

@@ -14,7 +14,7 @@ from focus.evaluation.states import LAST_KIND, in_build_order
 from focus.recipe import Recipe, Step
 
 MOST_RECIPES = 1_000_000
-"""Of those that differ once they are in the build's order. They take about 300 MB."""
+"""Fourteen steps at length 5 give 579,194."""
 
 Successors = Mapping[Recipe, Sequence[Recipe]]
 FindStates = Callable[[Sequence[Recipe]], Iterable[str]]
@@ -22,17 +22,17 @@ FindStates = Callable[[Sequence[Recipe]], Iterable[str]]
 
 def successors(steps: Mapping[str, Step], length: int) -> Successors:
     """What each step makes of each recipe that has room for one, all in the build's order."""
+    if sum(len(steps) ** each for each in range(1, length + 1)) > MOST_RECIPES:
+        raise FocusError(
+            f"{len(steps)} steps at length {length} give over {MOST_RECIPES:,} recipes, which is "
+            "too many to enumerate. Lower --length, or name fewer steps with --steps."
+        )
     found: dict[Recipe, list[Recipe]] = {}
     shared: dict[Recipe, Recipe] = {(): ()}
     for _ in range(length):
         for recipe in [each for each in shared if each not in found]:
             longer = (in_build_order((*recipe, step), steps) for step in steps)
             found[recipe] = [shared.setdefault(each, each) for each in longer]
-            if len(shared) > MOST_RECIPES:
-                raise FocusError(
-                    f"{len(steps)} steps at length {length} give over {MOST_RECIPES:,} different "
-                    "builds, which is too many to enumerate. Lower --length."
-                )
     return found
 
 

@@ -6,9 +6,10 @@ so far. An option always counts, since one that does nothing alone may matter af
 
 import hashlib
 from collections.abc import Mapping
+from dataclasses import replace
 
+from focus.evaluation.baseline import Baseline
 from focus.evaluation.bench import Bench
-from focus.process import Limits
 from focus.recipe import Recipe, Step
 from focus.rewrites.catalogue import KIND as REWRITE
 from focus.rewrites.catalogue import parse
@@ -22,6 +23,8 @@ _TURNS = {REWRITE: 0, "before": 2, LAST_KIND: 3}
 _OPTIONS_TURN = 1
 _LLD_OPTION = "--gc-sections"
 """The llvm toolchain gives it to LLD in every build, and it means nothing without a link."""
+_SLACK_SECONDS = 3
+"""Past this, a recipe counts as a state of its own. That costs a build, and is never wrong."""
 
 
 def in_build_order(recipe: Recipe, steps: Mapping[str, Step]) -> Recipe:
@@ -39,8 +42,11 @@ def in_build_order(recipe: Recipe, steps: Mapping[str, Step]) -> Recipe:
 class States:
     """Call it with a recipe. Equal answers mean equal binaries. Safe across threads."""
 
-    def __init__(self, bench: Bench, level: str, limits: Limits) -> None:
-        self._bench, self._level, self._limits = bench, level, limits
+    def __init__(self, bench: Bench, baseline: Baseline) -> None:
+        self._bench, self._level = bench, baseline.level
+        self._limits = replace(
+            bench.build_limits, cpu_seconds=baseline.built.cpu_seconds + _SLACK_SECONDS
+        )
         self._by_plan: dict[str, str] = {}
 
     def __call__(self, recipe: Recipe) -> str:

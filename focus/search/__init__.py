@@ -2,11 +2,27 @@
 
 from collections.abc import Callable
 
+from focus.search.anneal import Annealing
 from focus.search.base import Brief, Searcher
 from focus.search.ga import Genetic
+from focus.search.ga50 import Ga50
+from focus.search.greedy import Greedy, WideGreedy
+from focus.search.hill import ImpatientDescent, RandomDescent, SteepestDescent
+from focus.search.leaf import LeafGenetic, LeafRandom
+from focus.search.pattern import PatternSearch
 from focus.search.random import RandomSearch
 
 SEARCHERS: dict[str, Callable[[Brief], Searcher]] = {
     "random": RandomSearch,
     "ga": Genetic,
+    "ga-50": Ga50,
+    "hill": ImpatientDescent,
+    "hill-random": RandomDescent,
+    "hill-steepest": SteepestDescent,
+    "anneal": Annealing,
+    "greedy": Greedy,
+    "greedy-wide": WideGreedy,
+    "pattern": PatternSearch,
+    "leaf-random": LeafRandom,
+    "leaf-ga": LeafGenetic,
 }

@@ -1,5 +1,8 @@
 """A genetic algorithm. The model gives its first generation and its mutations."""
 
+from collections.abc import Iterator
+from itertools import zip_longest
+
 from focus.models.base import sample
 from focus.recipe import Recipe
 from focus.search.base import Brief
@@ -18,11 +21,11 @@ class Genetic:
         # Recipes of equal cost are nearly always one binary, and would crowd out the others.
         self._by_cost: dict[float, Recipe] = {}
 
-    def ask(self) -> list[Recipe]:
+    def ask(self) -> Iterator[Recipe]:
         self._by_cost = dict(sorted(self._by_cost.items())[:POPULATION])
         parents = [*self._by_cost.values()]
         children = (self._new_child(parents) for _ in range(POPULATION))
-        return [child for child in children if child is not None]
+        return (child for child in children if child is not None)
 
     def tell(self, recipe: Recipe, cost: float | None) -> None:
         if cost is not None:
@@ -30,21 +33,22 @@ class Genetic:
 
     def _new_child(self, parents: list[Recipe]) -> Recipe | None:
         for _ in range(_TRIES):
-            if len(parents) < 2:
-                child = sample(self._model, self._space.length, self._rng)
-            else:
-                child = self._mutated(self._crossed(self._pick(parents), self._pick(parents)))
-            if child not in self._proposed:
+            if (child := self._child(parents)) not in self._proposed:
                 self._proposed.add(child)
                 return child
         return None
+
+    def _child(self, parents: list[Recipe]) -> Recipe:
+        if len(parents) < 2:
+            return sample(self._model, self._space.length, self._rng)
+        return self._mutated(self._crossed(self._pick(parents), self._pick(parents)))
 
     def _pick(self, ranked: list[Recipe]) -> Recipe:
         """The better of two."""
         return ranked[min(self._rng.choices(range(len(ranked)), k=2))]
 
     def _crossed(self, first: Recipe, second: Recipe) -> Recipe:
-        return tuple(self._rng.choice(pair) for pair in zip(first, second, strict=True))
+        return tuple(filter(None, map(self._rng.choice, zip_longest(first, second))))
 
     def _mutated(self, recipe: Recipe) -> Recipe:
         mutant: Recipe = ()

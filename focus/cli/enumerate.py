@@ -1,0 +1,63 @@
+"""`focus enumerate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from focus.cli import arguments as a
+
+Space = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="small (default) or large.", rich_help_panel="Search"),
+]
+Steps = Annotated[
+    str | None,
+    typer.Option(metavar="A,B,...", help="These steps, not the space's.", rich_help_panel="Search"),
+]
+Out = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Write the DAG, for replay.", rich_help_panel="Output"),
+]
+
+
+def enumerate_space(
+    context: typer.Context,
+    program: a.Program,
+    target: a.Target = None,
+    toolchain: a.Toolchain = None,
+    compiler: a.Compiler = None,
+    parameter: a.Parameter = None,
+    objective: a.Objective = None,
+    space: Space = None,
+    steps: Steps = None,
+    length: a.Length = None,
+    jobs: a.Jobs = None,
+    cflags: a.Cflags = None,
+    args: a.Args = None,
+    stdin: a.Stdin = None,
+    function: a.Function = None,
+    timeout: a.Timeout = None,
+    ignore: a.Ignore = None,
+    tolerance: a.Tolerance = None,
+    check: a.Check = None,
+    scheduler: a.Scheduler = None,
+    cluster: a.Cluster = None,
+    interface: a.Interface = None,
+    directive: a.Directive = None,
+    dry_run: a.DryRun = False,
+    store: a.Store = None,
+    out: Out = None,
+    as_json: a.Json = False,
+) -> None:
+    """Find the cost of every recipe in a small space, and so its true optimum."""
+    from focus.cli.terminal import Bars, show, show_json
+    from focus.enumeration.exploring import enumerate_space
+    from focus.report.enumeration import enumeration_summary
+
+    names = [] if steps is None else [name.strip() for name in steps.split(",")]
+    result = enumerate_space(progress=Bars(), **a.given(context) | {"steps": names})
+    if as_json:
+        show_json(result.as_json())
+    else:
+        show(enumeration_summary(result))
