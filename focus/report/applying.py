@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from focus import process
+from focus.advice import Consultation
 from focus.errors import FocusError
 from focus.program.commands import Command
 from focus.program.flags import spell
@@ -16,6 +17,7 @@ from focus.report.changes import edits_in
 from focus.report.fitting import Fitting
 from focus.report.recipe_file import SavedRecipe, file_hash, read_recipe, recipe_path, text_hash
 from focus.toolchains.base import UNOPTIMISED
+from focus.toolchains.channels import converse
 
 _LIMITS = process.Limits(seconds=24 * 3600, memory=1 << 46, output=1 << 40)
 """The user's own build has none."""
@@ -60,10 +62,15 @@ def _build(fitting: Fitting, command: Command, start: Sequence[str], work: Path)
         path: added.tuned if _is_tuned(fitting.saved, path) else added.others
         for path in command.sources
     }
+    compiling = {
+        path: Consultation.compiling(fitting.advice, str(work / "source"))
+        for path in flags
+        if _is_tuned(fitting.saved, path)
+    }
     edits = {path: text for path in flags if (text := _edited(fitting, command, path)) is not None}
     if command.compiles_only and len(flags) == 1:
         # With edits too, this gives the warnings and the list of headers of the user's own file.
-        _run([*start, *rest, *flags[command.sources[0]]])
+        _run([*start, *rest, *flags[command.sources[0]]], compiling.get(command.sources[0]))
         if not edits:
             return
     objects = {}
@@ -79,13 +86,15 @@ def _build(fitting: Fitting, command: Command, start: Sequence[str], work: Path)
             (place / source.name).write_bytes(os.fsencode(f'#line 1 "{quoted}"\n') + edits[source])
             given = ["-w", "-iquote", str(source.parent), str(place / source.name)]
         own = command.flags().compile
-        _run([*start, *given, *own, *_debug(command), *flags[source], "-c", "-o", objects[source]])
+        words = [*start, *given, *own, *_debug(command), *flags[source], "-c"]
+        _run([*words, "-o", objects[source]], compiling.get(source))
     if not command.compiles_only:
         linked = (
             spell(option if option[0] == "-" else str(objects.get(command.path(option), option)), v)
             for option, v in command.options
         )
-        _run([*start, *(word for words in linked for word in words), *added.link])
+        linking = Consultation.linking(fitting.advice, str(work / "link"))
+        _run([*start, *(word for words in linked for word in words), *added.link], linking)
 
 
 def _debug(command: Command) -> list[str]:
@@ -151,8 +160,9 @@ def _say(caution: str) -> None:
     print(f"focus: {caution}", file=sys.stderr, flush=True)
 
 
-def _run(words: process.Command) -> None:
-    done = process.run(words, limits=_LIMITS)
+def _run(words: process.Command, consultation: Consultation | None) -> None:
+    asking = consultation or Consultation((), ())
+    done, _ = converse([*words, *asking.flags], asking.channels, limits=_LIMITS)
     sys.stdout.buffer.write(done.stdout)
     sys.stderr.buffer.write(done.stderr)
     if done.status:

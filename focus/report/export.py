@@ -8,6 +8,7 @@ from focus.errors import FocusError
 from focus.report import files
 from focus.report.changes import CHANGES, edits_in, unified_diff
 from focus.report.recipe_file import SavedRecipe, file_hash, read_recipe, root_of, text_hash
+from focus.report.replay import Replay, asks
 from focus.report.script import build_script
 from focus.result import SearchResult
 
@@ -31,7 +32,10 @@ def prepare_folder(folder: Path) -> Path:
 
 def write_folder(result: SearchResult, folder: Path) -> None:
     program, best = result.program, result.best
-    script, generated = build_script(best.plan)
+    replay = None
+    if asks(best.plan):
+        replay = Replay.record(best.plan, program, best.binary, result.options.workers)
+    script, generated = build_script(best.plan, replay)
     edits = edits_in(best.plan, program) if best.steps else {}
     executables = (result.baseline.binary, best.binary, os.fsencode(script))
     contents = dict(zip(_EXECUTABLES, executables, strict=True))

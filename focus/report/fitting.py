@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from focus.advice import Advising
+from focus.advice.steps import Advice, advice_in
 from focus.builds.scope import confine
 from focus.errors import FocusError
 from focus.frontend.platform import AU1500, C6713, HOST, Platform
@@ -50,7 +52,7 @@ class Fitting:
         own = self.compiler if self.fits and not simulated else None
         platform = HOST if self.platform is _UNKNOWN and not own else self.platform
         opened = open_toolchain(self.saved.toolchain, platform, own)
-        confined = confine(opened, self.saved.granularity, self.platform)
+        confined = Advising(confine(opened, self.saved.granularity, self.platform))
         if not self.rewrites:
             return confined
         from focus.rewrites import Rewriting  # isl is slow to import
@@ -69,6 +71,11 @@ class Fitting:
     @cached_property
     def steps(self) -> Recipe:
         return effective(tuple(self.saved.steps), self.toolchain.steps)
+
+    @property
+    def advice(self) -> list[Advice]:
+        """The priority functions. No flag can stand for them."""
+        return advice_in(self.steps)
 
     @cached_property
     def additions(self) -> Additions:

@@ -42,6 +42,11 @@ def export(
     saved = read_recipe(recipe)
     words = split_words(compiler or os.environ.get("CC") or "cc", "the compiler")
     fitting = Fitting(saved, Command.of(Path.cwd(), [*words, "-c"]).compiler)
+    if fitting.advice:
+        raise FocusError(
+            "This recipe has a priority function, which answers the compiler while it runs, so "
+            "flags can't hold it. Apply it with `focus cc`, or use the build.sh beside it."
+        )
     notes = list(fitting.cautions())
     diff, patch = b"", recipe_path(recipe).with_name(CHANGES)
     if saved.edited:

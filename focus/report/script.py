@@ -2,6 +2,7 @@
 
 import shlex
 
+from focus.report.replay import Replay
 from focus.toolchains.plan import ENVIRONMENT, Generated, Task
 from focus.toolchains.workshop import file_name
 
@@ -18,9 +19,13 @@ unset CPATH C_INCLUDE_PATH LIBRARY_PATH
 _WIDTH = 96
 
 
-def build_script(goal: Task) -> tuple[str, dict[str, bytes]]:
-    """The script, and the files that it expects in the folder `generated` beside it."""
+def build_script(goal: Task, replay: Replay | None = None) -> tuple[str, dict[str, bytes]]:
+    """The script, and the files that it expects in the folder `generated` beside it.
+
+    A build that asks for advice needs its `replay`.
+    """
     lines = [f"export {name}={value}" for name, value in ENVIRONMENT.items()]
+    lines += replay.preamble() if replay else ()
     generated: dict[str, bytes] = {}
     written: set[str] = set()
 
@@ -33,11 +38,14 @@ def build_script(goal: Task) -> tuple[str, dict[str, bytes]]:
             generated[name] = file.content
             lines.append(f'\ncp "$here"/generated/{shlex.quote(name)} .')
             return
-        for part in file.inputs:
+        for part in (*file.inputs, *(replay.answers(file).values() if replay else ())):
             write(part)
-        lines.append("\n" + _wrapped(file.command(file_name)))
+        feeding = replay.feeding(file) if replay else ""
+        lines.append(f"\n{feeding}{_wrapped(file.command(file_name))}")
 
     write(goal)
+    if replay:
+        lines.append(f"\ncheck {replay.binary} {shlex.quote(file_name(goal))}")
     lines.append(f'\nmv {shlex.quote(file_name(goal))} "$here/tuned"\n')
     return _PREAMBLE + "\n".join(lines), generated
 

@@ -6,6 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from focus.advice.steps import advice_in
 from focus.evaluation.ratio import CONFIDENCE, Ratio
 from focus.learning import Lesson
 from focus.recipe import Outcome
@@ -93,6 +94,8 @@ def _verdict(result: SearchResult) -> dict[str, str]:
             "output checked",
             "Recipe": " ".join(best.steps),
         }
+        if advice := advice_in(best.steps):
+            verdict["Functions"] = "\n".join(each.summary for each in advice)
     elif result.unconfirmed:
         verdict = {
             "Result": f"No gain is confirmed yet, so the answer is the baseline, {level}.",

@@ -9,6 +9,8 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from focus.advice.steps import advice_in
+from focus.evolving import Evolved
 from focus.features import FEATURES
 from focus.recipe import Step
 from focus.report.summary import amount, facts, neighbours
@@ -20,13 +22,34 @@ _MARKS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 
 
 def training_table(training: Training) -> RenderableType:
+    table, found = _evolved(training) if isinstance(training, Evolved) else _searched(training)
+    lines = [f"Refused {name}: {reason}" for name, reason in training.refused.items()]
+    lines += found
+    if training.interrupted:
+        lines.append("Interrupted. The same command goes on from here.")
+    return Group(table, *(Text(f"\n{line}") for line in lines))
+
+
+def _evolved(evolved: Evolved) -> tuple[Table, list[str]]:
+    rows = [(name, f"{speedup:.3f}x") for name, speedup in evolved.speedups.items()]
+    lines = [text for each in advice_in(evolved.steps) for text in (each.summary, f"Step: {each}")]
+    lines = lines or ["No function beat LLVM's own heuristic on the corpus as a whole."]
+    lines.append(
+        f"{evolved.speedup:.3f}x over the baseline (geometric mean) after {len(evolved.curve)} "
+        f"generations, on the programs that it was evolved for"
+        f"{', in timings that are not confirmed' * evolved.noisy}. "
+        f"The evaluations are in {evolved.store}."
+    )
+    return _table(("Program", ">Speed-up"), rows), lines
+
+
+def _searched(training: Training) -> tuple[Table, list[str]]:
     results = training.results
     rows = [
         (r.subject.program, str(len(r.evaluations)), f"{r.speedup:.3f}x", " ".join(r.best.steps))
         for r in results
     ]
-    lines = [f"Refused {name}: {reason}" for name, reason in training.refused.items()]
-    lines += [f"{r.subject.program}: {note}" for r in results for note in r.notes]
+    lines = [f"{r.subject.program}: {note}" for r in results for note in r.notes]
     if results:
         first, mean = results[0], geometric_mean(result.speedup for result in results)
         lines.append(
@@ -35,10 +58,7 @@ def training_table(training: Training) -> RenderableType:
             f"{first.subject.target}, {first.subject.compiler}). "
             f"The evaluations are in {training.store}."
         )
-    if training.interrupted:
-        lines.append("Interrupted. The same command goes on from here.")
-    table = _table(("Program", ">Evaluations", ">Speed-up", "Recipe"), rows)
-    return Group(table, *(Text(f"\n{line}") for line in lines))
+    return _table(("Program", ">Evaluations", ">Speed-up", "Recipe"), rows), lines
 
 
 def feature_table(description: Description) -> RenderableType:

@@ -1,13 +1,16 @@
 """Searchers propose recipes and hear results. They never build or run."""
 
 from collections.abc import Callable
+from functools import partial
 
 from focus.search.anneal import Annealing
 from focus.search.base import Brief, Searcher
 from focus.search.ga import Genetic
 from focus.search.ga50 import Ga50
+from focus.search.gp import EVOLVED, GeneticProgramming
 from focus.search.greedy import Greedy, WideGreedy
 from focus.search.hill import ImpatientDescent, RandomDescent, SteepestDescent
+from focus.search.inliner import AdaptiveInliner
 from focus.search.leaf import LeafGenetic, LeafRandom
 from focus.search.pattern import PatternSearch
 from focus.search.random import RandomSearch
@@ -25,4 +28,6 @@ SEARCHERS: dict[str, Callable[[Brief], Searcher]] = {
     "pattern": PatternSearch,
     "leaf-random": LeafRandom,
     "leaf-ga": LeafGenetic,
+    **{name: partial(GeneticProgramming, sizes=sizes) for name, sizes in EVOLVED.items()},
+    "inliner": AdaptiveInliner,
 }

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Final
 
+from focus.toolchains.channels import Channel
+
 ENVIRONMENT: Final = {"SOURCE_DATE_EPOCH": "0", "LC_ALL": "C"}
 """Every build's, so that `__DATE__` and `__TIME__` don't make two builds differ."""
 
@@ -33,12 +35,14 @@ class Task:
     name: str
     """Of the output file, for people to read. It need not be unique."""
     words: tuple["str | Output | Generated | Task", ...]
+    channels: tuple[Channel, ...] = ()
+    """Over which the command may ask for advice while it runs."""
 
     @cached_property
     def key(self) -> str:
         """Equal for tasks that do the same."""
         words = [word.key if isinstance(word, Task) else word for word in self.words]
-        return hashlib.sha256(repr(words).encode()).hexdigest()[:16]
+        return hashlib.sha256(repr([*words, *self.channels]).encode()).hexdigest()[:16]
 
     @property
     def inputs(self) -> Iterator["Generated | Task"]:

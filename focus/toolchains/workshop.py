@@ -11,12 +11,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from focus import process
 from focus.process import Finished, Limits
+from focus.toolchains.channels import Exchange, converse
+from focus.toolchains.memo import Memo
 from focus.toolchains.plan import ENVIRONMENT, Generated, Task
 
 _File = Generated | Task
-_Map = Callable[[Callable[[_File], float], list[_File]], Iterable[float]]
+_Map = Callable[[Callable[[_File], "Built"], list[_File]], Iterable["Built"]]
 
 
 class BuildFailed(Exception):
@@ -30,6 +31,8 @@ class BuildFailed(Exception):
 class Built:
     path: Path
     cpu_seconds: float
+    exchanges: tuple[Exchange, ...] = ()
+    """What the commands that ran for it asked, and were answered."""
 
 
 def file_name(file: Generated | Task) -> str:
@@ -46,6 +49,7 @@ class Workshop:
         self._folder = folder
         self._jobs = jobs
         self._kept: dict[str, Path] = {}
+        self._memo = Memo()
         # CPATH and its like would change the binary behind the store's back.
         self._environment = {"PATH": os.environ.get("PATH", os.defpath), **ENVIRONMENT}
 
@@ -55,7 +59,8 @@ class Workshop:
         stages = self._stages(task)
         pool = ThreadPoolExecutor(self._jobs)
         try:
-            built = self._build(task, stages, folder, limits, pool.map if self._jobs > 1 else map)
+            make = partial(self._make, folder=folder, limits=limits)
+            built = self._build(task, stages, make, pool.map if self._jobs > 1 else map)
         finally:
             pool.shutdown(cancel_futures=True)
         self._kept |= {name: folder / name for stage in stages for name in map(file_name, stage)}
@@ -65,7 +70,8 @@ class Workshop:
     def build(self, task: Task, limits: Limits) -> Iterator[Built]:
         """Build a binary that lasts as long as the `with` block."""
         with tempfile.TemporaryDirectory(dir=self._folder) as folder:
-            yield self._build(task, self._stages(task), Path(folder), limits, map)
+            make = partial(self._make_or_recall, folder=Path(folder), limits=limits)
+            yield self._build(task, self._stages(task), make, map)
 
     def _stages(self, goal: Task) -> list[list[_File]]:
         """What is still to be made. Each stage needs only the stages before it."""
@@ -82,28 +88,49 @@ class Workshop:
         return [stages[at + 1] for at in range(depth(goal))]
 
     def _build(
-        self, goal: Task, stages: list[list[_File]], folder: Path, limits: Limits, each: _Map
+        self, goal: Task, stages: list[list[_File]], make: Callable[[_File], Built], each: _Map
     ) -> Built:
         if not stages:
             return Built(self._kept[file_name(goal)], 0.0)
-        make = partial(self._make, folder=folder, limits=limits)
-        cpu_seconds = sum(sum(each(make, stage)) for stage in stages)
-        return Built(folder / file_name(goal), cpu_seconds)
+        parts = [part for stage in stages for part in each(make, stage)]
+        exchanges = tuple(exchange for part in parts for exchange in part.exchanges)
+        return Built(parts[-1].path, sum(part.cpu_seconds for part in parts), exchanges)
 
-    def _make(self, file: _File, folder: Path, limits: Limits) -> float:
-        """Returns the CPU time that it took."""
+    def _make_or_recall(self, file: _File, folder: Path, limits: Limits) -> Built:
+        """A command is not run again only to be given the same answers."""
+        if isinstance(file, Generated) or not file.channels:
+            return self._make(file, folder, limits)
+
+        def content(part: _File) -> str:
+            if part is file:
+                return ""
+            path = self._kept.get(file_name(part)) or folder / file_name(part)
+            return hashlib.sha256(path.read_bytes()).hexdigest()
+
+        command = hashlib.sha256(repr(file.command(content)).encode()).digest()
+        if (output := self._memo.recall(command, file.channels)) is None:
+            built = self._make(file, folder, limits)
+            self._memo.record(command, built.exchanges, built.path.read_bytes())
+            return built
+        path = folder / file_name(file)
+        path.touch(0o777)
+        path.write_bytes(output)
+        return Built(path, 0.0)
+
+    def _make(self, file: _File, folder: Path, limits: Limits) -> Built:
         path = folder / file_name(file)
         if isinstance(file, Generated):
             path.write_bytes(file.content)
-            return 0.0
+            return Built(path, 0.0)
         # Bare names, as in build.sh, since tools record the paths that they are given.
         for name in filter(self._kept.__contains__, map(file_name, file.inputs)):
             with contextlib.suppress(FileExistsError):
                 (folder / name).hardlink_to(self._kept[name])
         environment = {**self._environment, "TMPDIR": str(folder)}
-        done = process.run(
-            file.command(file_name), limits=limits, folder=folder, environment=environment
+        command = file.command(file_name)
+        done, exchanges = converse(
+            command, file.channels, limits=limits, folder=folder, environment=environment
         )
         if done.status != 0 or not path.exists():
             raise BuildFailed(done)
-        return done.cpu_seconds
+        return Built(path, done.cpu_seconds, tuple(exchanges))

@@ -1,0 +1,136 @@
+"""Priority functions that answer a stock LLVM's questions, as steps on top of its toolchain."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+from focus.advice.decisions import OLDEST_LLVM
+from focus.advice.steps import Advice, advice_in, is_advice, step
+from focus.program.records import Program
+from focus.progress import Progress
+from focus.recipe import Recipe, Space, Step
+from focus.toolchains.base import BuildFlags, Toolchain
+from focus.toolchains.channels import Channel
+from focus.toolchains.plan import Task
+
+VERSION = 1
+"""Raise it whenever a step may give other code, so that stored evaluations are not recalled."""
+
+
+@dataclass(frozen=True)
+class Consultation:
+    """What makes one command ask for advice.
+
+    Both the compiler and the linker are told to ask everything. Only the one that generates the
+    code then asks about registers.
+    """
+
+    flags: tuple[str, ...]
+    """For a compiler's driver."""
+    channels: tuple[Channel, ...]
+
+    @classmethod
+    def compiling(cls, advice: Sequence[Advice], place: str) -> Self:
+        """`place` starts the channels' paths. Commands that run together need one each."""
+        channels = tuple(Channel(f"{place}-{each.decision.prefix}", each) for each in advice)
+        flags = _mllvm(
+            option.format(channel.base)
+            for each, channel in zip(advice, channels, strict=True)
+            for option in each.decision.options
+        )
+        return cls(flags, channels)
+
+    @classmethod
+    def linking(cls, advice: Sequence[Advice], place: str) -> Self:
+        alike = cls.compiling(advice, place)
+        own = _mllvm(option for each in advice for option in each.decision.link_options)
+        return cls(tuple(f"-Wl,{word}" for word in (*alike.flags, *own)), alike.channels)
+
+
+class Advising:
+    """A toolchain that also takes priority functions as steps, if its compiler can ask."""
+
+    def __init__(self, toolchain: Toolchain) -> None:
+        self.inner = toolchain
+
+    @property
+    def name(self) -> str:
+        return self.inner.name
+
+    @property
+    def compiler(self) -> str:
+        return self.inner.compiler
+
+    @property
+    def levels(self) -> Mapping[str, tuple[str, ...]]:
+        return self.inner.levels
+
+    @cached_property
+    def identity(self) -> str:
+        return hashlib.sha256(f"{self.inner.identity} advice {VERSION}".encode()).hexdigest()
+
+    @cached_property
+    def steps(self) -> Mapping[str, Step]:
+        return _Steps(self.inner.steps) if self._can_ask() else self.inner.steps
+
+    def space(self, name: str) -> Space:
+        return self.inner.space(name)
+
+    def set_up(self, progress: Progress) -> None:
+        self.inner.set_up(progress)
+
+    def plan(self, program: Program, level: str, recipe: Recipe) -> Task:
+        if not (advice := advice_in(recipe)):
+            return self.inner.plan(program, level, recipe)
+        link = Consultation.linking(advice, "link")
+        sources, channels = [], [*link.channels]
+        for number, source in enumerate(program.sources):
+            asking = Consultation.compiling(advice if source.tuned else (), f"source{number}")
+            sources.append(replace(source, flags=(*source.flags, *asking.flags)))
+            channels += asking.channels
+        link_flags = (*program.link_flags, *link.flags)
+        program = replace(program, sources=tuple(sources), link_flags=link_flags)
+        plan = self.inner.plan(program, level, _others(recipe))
+        return _connected(plan, {channel.base: channel for channel in channels})
+
+    def flags(self, level: str, recipe: Recipe) -> BuildFlags:
+        """Those of the other steps. A priority function needs someone there to answer."""
+        return self.inner.flags(level, _others(recipe))
+
+    def _can_ask(self) -> bool:
+        major = self.compiler.removeprefix("clang ").partition(".")[0]
+        return self.name == "llvm" and major.isdecimal() and int(major) >= OLDEST_LLVM
+
+
+class _Steps(Mapping[str, Step]):
+    """Lists a toolchain's steps, and finds any well-formed priority function too."""
+
+    def __init__(self, others: Mapping[str, Step]) -> None:
+        self._others = others
+
+    def __getitem__(self, name: str) -> Step:
+        return step(name) if is_advice(name) else self._others[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._others)
+
+    def __len__(self) -> int:
+        return len(self._others)
+
+
+def _connected(task: Task, channels: Mapping[str, Channel]) -> Task:
+    """The build, with each channel given to the command whose options name it."""
+    words = tuple(_connected(w, channels) if isinstance(w, Task) else w for w in task.words)
+    named = (word.partition("-channel-base=")[2] for word in words if isinstance(word, str))
+    own = tuple(channels[base] for base in named if base in channels)
+    return replace(task, words=words, channels=own)
+
+
+def _mllvm(options: Iterable[str]) -> tuple[str, ...]:
+    return tuple(word for option in options for word in ("-mllvm", option))
+
+
+def _others(recipe: Recipe) -> Recipe:
+    return tuple(name for name in recipe if not is_advice(name))

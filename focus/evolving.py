@@ -1,0 +1,171 @@
+"""`focus train --searcher gp`: evolves one priority function for a whole corpus."""
+
+import contextlib
+import math
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from random import Random
+from statistics import geometric_mean
+from typing import Any
+
+from focus.advice.decisions import Decision
+from focus.advice.steps import Advice, step
+from focus.cluster import ClusterError, Engine, open_engine
+from focus.driver import Driver, Rescaled
+from focus.errors import FocusError
+from focus.priority.population import Population, Trial
+from focus.program import Program
+from focus.recipe import Recipe
+from focus.result import Training
+from focus.search.gp import EVOLVED, SETTINGS, found, require_advice
+from focus.store.database import Store, StoreError
+from focus.tuner import Tuner
+
+
+@dataclass(frozen=True)
+class Evolved(Training):
+    """It has no `results`, since no program has a search of its own."""
+
+    steps: Recipe = ()
+    """The one function. Empty if none beat LLVM's own heuristic on the corpus as a whole."""
+    speedups: Mapping[str, float] = field(default_factory=dict)
+    """With that function, by program. Some may be below 1."""
+    curve: tuple[float, ...] = ()
+    """Their geometric mean after each generation."""
+    noisy: bool = False
+
+    @property
+    def speedup(self) -> float:
+        return geometric_mean(self.speedups.values() or [1.0])
+
+    def as_json(self) -> dict[str, Any]:
+        return super().as_json() | {
+            "programs": [{"program": name, "speedup": x} for name, x in self.speedups.items()],
+            "steps": [*self.steps],
+            "formula": step(self.steps[0]).summary if self.steps else None,
+            "speedup": self.speedup,
+            "curve": [*self.curve],
+            "noisy": self.noisy,
+        }
+
+
+@dataclass
+class _Listed:
+    """A searcher that proposes just these recipes."""
+
+    recipes: Sequence[Recipe]
+    costs: dict[Recipe, float | None] = field(default_factory=dict)
+
+    @property
+    def patience(self) -> int:
+        return len(self.recipes) + 1
+
+    def ask(self) -> Sequence[Recipe]:
+        return [recipe for recipe in self.recipes if recipe not in self.costs]
+
+    def tell(self, recipe: Recipe, cost: float | None) -> None:
+        self.costs[recipe] = cost
+
+
+class Benchmark:
+    """One program of the corpus, kept ready to score recipes until `stack` closes."""
+
+    def __init__(
+        self,
+        tuner: Tuner,
+        program: Program,
+        store: Store,
+        engine: Engine,
+        stack: contextlib.ExitStack,
+    ) -> None:
+        self.name, self._engine, self._stop = program.name, engine, threading.Event()
+        bench = stack.enter_context(tuner.bench(program, self._stop))
+        baseline, subject = tuner.examine(program, bench)
+        self.baseline = tuner.objective.value(baseline.evaluation.measurements)
+        self.noisy = baseline.timer is not None
+        self._evaluator = stack.enter_context(engine.evaluator(tuner, bench, baseline))
+        names = ("objective", "searcher", "seed")
+        journal = store.begin(subject, {"corpus": {n: getattr(tuner.options, n) for n in names}})
+        self._journal = Rescaled.of(journal, baseline.evaluation) if self.noisy else journal
+
+    def costs(self, recipes: Sequence[Recipe]) -> dict[Recipe, float | None]:
+        listed = _Listed([*dict.fromkeys(recipes)])
+        with self._engine.pool() as pool:
+            driver = Driver(self._evaluator, self._journal, pool, self._engine.jobs)
+            try:
+                driver.run(listed, len(recipes), lambda evaluation: None)
+            except BaseException:
+                self._stop.set()
+                raise
+        return listed.costs
+
+    def speedup(self, recipe: Recipe) -> float | None:
+        cost = self.costs([recipe])[recipe]
+        return cost and self.baseline / cost
+
+
+def evolve(
+    tuner: Tuner, programs: Sequence[Program], store: Store, refused: Mapping[str, str]
+) -> Evolved:
+    """Ctrl-C ends it early, with the best so far. The same call then goes on from the store."""
+    require_advice(tuner.toolchain.steps)
+    ends = time.monotonic() + (tuner.options.time or math.inf)
+    refusals, benchmarks = dict(refused), list[Benchmark]()
+    evolved = Evolved((), refusals, store.path)
+    with open_engine(tuner.options, tuner.progress) as engine, contextlib.ExitStack() as stack:
+        try:
+            for program in programs:
+                try:
+                    benchmarks.append(Benchmark(tuner, program, store, engine, stack))
+                except (StoreError, ClusterError):
+                    raise
+                except FocusError as error:
+                    refusals[program.name] = str(error)
+            for evolved in _generations(tuner, benchmarks, evolved):  # noqa: B007, B020
+                if time.monotonic() > ends:
+                    break
+        except KeyboardInterrupt:
+            return replace(evolved, interrupted=True)
+    return evolved
+
+
+def _generations(tuner: Tuner, benchmarks: Sequence[Benchmark], best: Evolved) -> Iterator[Evolved]:
+    """The best so far, after each generation. There are as many as `--evals` is sure to cover."""
+    if not benchmarks:
+        return
+    options, decision = tuner.options, next(iter(EVOLVED[tuner.options.searcher]))
+    baselines = [each.baseline for each in benchmarks]
+    population = found(decision, SETTINGS, Random(options.seed), baselines=baselines)
+    trials = SETTINGS.size * min(SETTINGS.subset, len(benchmarks))
+    generations = math.ceil(options.evals * len(benchmarks) / trials)
+    unchanged = {each.name: 1.0 for each in benchmarks}
+    best = replace(best, speedups=unchanged, noisy=any(each.noisy for each in benchmarks))
+    with tuner.progress.stage("Evolving", generations) as advance:
+        for _ in range(generations):
+            # The generation's best has met only its subset, and may do harm elsewhere.
+            champion = _champion(decision, population, benchmarks)
+            speedups = {each.name: each.speedup(champion) or 0 for each in benchmarks}
+            if all(speedups.values()) and geometric_mean(speedups.values()) > best.speedup:
+                best = replace(best, steps=champion, speedups=speedups)
+            best = replace(best, curve=(*best.curve, best.speedup))
+            advance(f"{best.speedup:.3f}x")
+            yield best
+            population.advance()
+
+
+def _champion(
+    decision: Decision, population: Population, benchmarks: Sequence[Benchmark]
+) -> Recipe:
+    """Scores one generation."""
+    waiting = defaultdict[int, dict[Trial, Recipe]](dict)
+    for trial in population.ask():
+        waiting[trial.benchmark][trial] = (Advice(decision, trial.expression).name,)
+    for number, recipes in waiting.items():
+        costs = benchmarks[number].costs([*recipes.values()])
+        for trial, recipe in recipes.items():
+            population.tell(trial, costs[recipe])
+    _, best = population.ranked()[0]
+    return (Advice(decision, best.expression).name,)
