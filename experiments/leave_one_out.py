@@ -22,6 +22,7 @@ from focus.evaluation.evaluator import Evaluator
 from focus.folders import cache_folder
 from focus.learning import Lesson, gains, is_variant, learn
 from focus.models import MODELS
+from focus.models.base import Evidence
 from focus.options import Options
 from focus.program import Program, discover
 from focus.progress import QUIET
@@ -135,7 +136,7 @@ class Experiment:
                 model, looks_up = ROWS[row]
                 lesson = self._lesson(subject, looks_up)
                 budget = self._budget(program, row) if looks_up else SHORT
-                distribution = MODELS[model](tuner.space, lesson.examples)
+                distribution = MODELS[model](Evidence(tuner.space, lesson.examples))
                 searchers = (
                     RandomSearch(
                         Brief(tuner.space, distribution, Random(f"{seed} {subject.digest}"))

@@ -2,11 +2,11 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from focus.evaluation.objective import Objective
-from focus.models.base import Example
+from focus.models.base import FAILED, Example, Record
 from focus.models.credit import credited
 from focus.nn import FeatureSpace
 from focus.recipe import Outcome, Recipe, Space
@@ -30,10 +30,18 @@ class Teacher:
 
     program: str
     distance: float
-    gain: float
-    """The logarithm of its best speed-up."""
+    gains: Mapping[Recipe, float]
+    """The logarithm of each recipe's speed-up."""
     good: tuple[Recipe, ...]
-    winner: Recipe = ()
+
+    @property
+    def winner(self) -> Recipe:
+        """The last of equals is the shrunk one."""
+        return max(reversed([*self.gains]), key=self.gains.__getitem__)
+
+    @property
+    def gain(self) -> float:
+        return max(self.gains.values())
 
     @property
     def weight(self) -> float:
@@ -47,15 +55,22 @@ class Lesson:
     """Whether a teacher is the program itself, or a variant of it."""
     variance_explained: tuple[float, ...] = ()
     notes: tuple[str, ...] = ()
+    known: Recipe = ()
+    """The best recipe of the program's own earlier searches."""
 
     @property
     def examples(self) -> list[Example]:
         total = sum(teacher.weight for teacher in self.teachers)
         return [
-            Example(recipe, teacher.weight / total / len(teacher.good))
+            Example(recipe, share)
             for teacher in self.teachers
+            for share in [teacher.weight / total / len(teacher.good)]
             for recipe in teacher.good
         ]
+
+    @property
+    def records(self) -> list[Record]:
+        return [Record({(): 0.0, **teacher.gains}, teacher.weight) for teacher in self.teachers]
 
     @property
     def winners(self) -> list[Recipe]:
@@ -77,30 +92,25 @@ def is_variant(one: Portrait, other: Portrait) -> bool:
 
 
 def gains(history: History, objective: Objective) -> Iterator[tuple[Recipe, float]]:
-    """The logarithm of each right recipe's speed-up."""
+    """The logarithm of each recipe's speed-up, or `FAILED`."""
     baseline = history.subject.baseline
+    if not objective.measures <= {*baseline}:
+        return
+    before = objective.value(baseline)
     for evaluation in history.evaluations():
-        measured = evaluation.outcome is Outcome.OK and objective.measures <= {
-            *evaluation.measurements
-        }
-        if measured and (cost := objective.cost(evaluation, baseline)):
-            yield evaluation.recipe, math.log(objective.value(baseline) / cost)
+        if evaluation.outcome is not Outcome.OK or objective.measures <= {*evaluation.measurements}:
+            cost = objective.cost(evaluation, baseline)
+            yield evaluation.recipe, math.log(before / cost) if cost else FAILED
 
 
-def good_recipes(
-    histories: Sequence[History], objective: Objective, space: Space
-) -> tuple[float, list[Recipe]]:
-    """One program's best gain, and its good recipes cut down to the steps that earned it."""
-    most, good = 0.0, []
-    for history in histories:
-        gained = [*gains(history, objective)]
-        best = max((gain for _, gain in gained), default=0)
-        if best >= LEAST_GAIN:
-            most = max(most, best)
-            earners = credited(gained) & {*space.steps}
-            recipes = (recipe for recipe, gain in gained if gain >= GOOD_SHARE * best)
-            good += [tuple(step for step in recipe if step in earners) for recipe in recipes]
-    return most, [*filter(None, good)]
+def good_recipes(gained: Mapping[Recipe, float], space: Space) -> tuple[Recipe, ...]:
+    """One program's good recipes, cut down to the steps that earned their gain."""
+    best = max(gained.values(), default=0)
+    if best < LEAST_GAIN:
+        return ()
+    earners = credited([*gained.items()]) & {*space.steps}
+    recipes = (recipe for recipe, gain in gained.items() if gain >= GOOD_SHARE * best)
+    return tuple(filter(None, (tuple(s for s in recipe if s in earners) for recipe in recipes)))
 
 
 def learn(
@@ -123,12 +133,10 @@ def learn(
 
     teachers, portraits = list[Teacher](), list[Portrait]()
     for key, distance in itself + others:
-        gain, good = good_recipes(by_program[key], objective, space)
-        if good:
+        gained = dict(pair for history in by_program[key] for pair in gains(history, objective))
+        if good := good_recipes(gained, space):
             portraits.append(by_program[key][-1].subject)
-            tried = (pair for history in by_program[key] for pair in gains(history, objective))
-            winner, _ = max(tried, key=lambda pair: pair[1])
-            teachers.append(Teacher(portraits[-1].program, distance, gain, tuple(good), winner))
+            teachers.append(Teacher(portraits[-1].program, distance, gained, good))
         if len(teachers) == neighbours:
             break
     return Lesson(
@@ -136,6 +144,7 @@ def learn(
         seen=any(is_variant(subject, portrait) for portrait in portraits),
         variance_explained=feature_space.variance_explained,
         notes=tuple(_notes(subject, portraits)),
+        known=teachers[0].winner if portraits and portraits[0].digest == subject.digest else (),
     )
 
 

@@ -38,7 +38,7 @@ class Options:
     timeout: float = RUN_LIMITS.seconds
 
     objective: str = "speed"
-    model: str = "iid"
+    model: str = "auto"
     searcher: str = "random"
     space: str = "large"
     length: int | None = None

@@ -5,7 +5,7 @@ import hashlib
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -20,10 +20,12 @@ from focus.evaluation.objective import Objective
 from focus.folders import scratch
 from focus.learning import Lesson, learn
 from focus.models import MODELS
+from focus.models.base import Evidence
 from focus.options import Options, StrPath, paths
 from focus.program import Program, load
 from focus.progress import Progress
 from focus.rewrites import Rewriting
+from focus.rewrites.dormancy import dormant
 from focus.search import SEARCHERS
 from focus.search.base import Brief, Searcher
 from focus.store.archive import read_archives
@@ -53,11 +55,7 @@ class Tuner:
         self.toolchain = Rewriting(confine(plain, options.granularity, platform), platform)
         self.space = self.toolchain.space(options.space)
         if self.objective.goal == "size":
-            lean = (
-                name
-                for name in self.space.steps
-                if name in plain.steps and not plain.steps[name].grows
-            )
+            lean = (name for name in self.space.steps if not self.toolchain.steps[name].grows)
             self.space = replace(self.space, steps=tuple(lean))
         if options.length:
             self.space = replace(self.space, length=options.length)
@@ -124,11 +122,25 @@ class Tuner:
         histories = [*self.shipped, *stored]
         return learn(subject, histories, self.objective, self.space, held_out=self.options.held_out)
 
-    def searcher(self, subject: Subject, lesson: Lesson) -> Searcher:
+    def searcher(
+        self, subject: Subject, lesson: Lesson, bench: Bench | None = None, noise: float = 0.0
+    ) -> Searcher:
+        space, steps = self.space, self.toolchain.steps
+        evidence = Evidence(
+            space,
+            lesson.examples,
+            lesson.records,
+            steps,
+            known=lesson.known,
+            dormant=partial(dormant, bench.program, space.steps, self.target.platform)
+            if bench
+            else frozenset,
+            baseline=self.objective.value(subject.baseline),
+            noise=noise,
+        )
         # Each program gets other recipes, or training would try the same few on all of them.
         rng = Random(f"{self.options.seed} {subject.digest}")
-        model = self._model(self.space, lesson.examples)
-        return self._searcher(Brief(self.space, model, rng, self.toolchain.steps, lesson.winners))
+        return self._searcher(Brief(space, self._model(evidence), rng, steps, lesson.winners))
 
 
 def open_program(

@@ -1,9 +1,8 @@
 from dataclasses import replace
 from itertools import product
-from math import log
 
 from focus.evaluation.objective import Objective
-from focus.learning import ENOUGH_PROGRAMS, GOOD_SHARE, NEIGHBOURS, good_recipes, learn
+from focus.learning import ENOUGH_PROGRAMS, GOOD_SHARE, NEIGHBOURS, gains, good_recipes, learn
 from focus.recipe import Evaluation, Outcome, Space
 from focus.store.archive import read_archives, write_archive
 from focus.store.records import History, Subject
@@ -37,22 +36,26 @@ def teachers(about, histories, **options):
     return [t.program for t in learn(about, histories, SPEED, SPACE, **options).teachers]
 
 
+def good_in(found):
+    return [*good_recipes(dict(gains(found, SPEED)), SPACE)]
+
+
 def test_good_is_a_share_of_the_programs_best_gain():
     edge = 1000 / 2**GOOD_SHARE
     found = history(subject("p", 0), ("a", 500), ("b", edge - 1), ("c", edge + 1))
-    assert good_recipes([found], SPEED, SPACE) == (log(2), [("a",), ("b",)])
+    assert good_in(found) == [("a",), ("b",)]
 
 
 def test_good_recipes_keep_only_the_steps_that_earned_the_gain():
     recipes = product("abcd", repeat=3)
     costs = [(r, 1000 - 300 * ("a" in r) - 200 * ("c" in r) - ("b" in r)) for r in recipes]
-    good = good_recipes([history(subject("p", 0), *costs)], SPEED, SPACE)[1]
+    good = good_in(history(subject("p", 0), *costs))
     assert {frozenset(recipe) for recipe in good} == {frozenset("ac")}
 
 
 def test_steps_that_the_space_lacks_are_skipped():
     found = history(subject("p", 0), ("xay", 500), ("x", 500))
-    assert good_recipes([found], SPEED, SPACE)[1] == [("a",)]
+    assert good_in(found) == [("a",)]
 
 
 def test_the_nearest_programs_that_gained_teach_and_the_nearer_count_more():

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from focus.models import MODELS, Iid, Markov, iid
-from focus.models.base import Example, sample
+from focus.models.base import Evidence, Example, sample
 from focus.recipe import Space
 
 SPACE = Space(("a", "b", "c", "d"), 6)
@@ -16,7 +16,7 @@ SPACE = Space(("a", "b", "c", "d"), 6)
 @settings(derandomize=True, max_examples=30, database=None)
 @given(recipes=st.lists(st.lists(st.sampled_from("abcd"), min_size=1, max_size=6), max_size=5))
 def test_every_step_stays_possible_and_the_odds_add_up(name, recipes):
-    model = MODELS[name](SPACE, [Example(tuple(r), 1 / len(recipes)) for r in recipes])
+    model = MODELS[name](Evidence(SPACE, [Example(tuple(r), 1 / len(recipes)) for r in recipes]))
     for previous in (None, *SPACE.steps):
         probabilities = model.odds(previous).probabilities
         assert probabilities.keys() == {*SPACE.steps}

@@ -54,7 +54,10 @@ Objective = Annotated[
     str | None,
     _option("Search", "TEXT", "speed (default), size, energy, a mix, or 'speed,size<=+5%'."),
 ]
-Model = Annotated[str | None, _option("Search", "NAME", "iid, markov, or none for a blind search.")]
+Model = Annotated[
+    str | None,
+    _option("Search", "NAME", "auto (default), iid, markov, or none for a blind search."),
+]
 Searcher = Annotated[str | None, _option("Search", "NAME", "random or ga.")]
 Space = Annotated[str | None, _option("Search", "NAME", "large (default) or small.")]
 Length = Annotated[int | None, _option("Search", "N", "Steps in a recipe, if not the space's.")]

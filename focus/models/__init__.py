@@ -1,17 +1,18 @@
 """Models: distributions over recipes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from focus.models.base import Example, Model
+from focus.models.auto import Auto
+from focus.models.base import Evidence, Model
 from focus.models.iid import Iid
 from focus.models.markov import Markov
 from focus.models.uniform import Uniform
-from focus.recipe import Space
 
 BLIND = "none"
 
-MODELS: dict[str, Callable[[Space, Sequence[Example]], Model]] = {
-    "iid": Iid,
-    "markov": Markov,
-    BLIND: Uniform,
+MODELS: dict[str, Callable[[Evidence], Model]] = {
+    "auto": Auto,
+    "iid": lambda evidence: Iid(evidence.space, evidence.examples),
+    "markov": lambda evidence: Markov(evidence.space, evidence.examples),
+    BLIND: lambda evidence: Uniform(evidence.space),
 }

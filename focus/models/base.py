@@ -1,12 +1,15 @@
 """What every model is: a distribution over recipes, learned from good ones."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import accumulate
 from random import Random
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
-from focus.recipe import Recipe
+from focus.recipe import Recipe, Space, Step
+
+FAILED = -1.0
+"""The gain that models see for a recipe that can't be the answer."""
 
 
 @dataclass(frozen=True)
@@ -18,9 +21,45 @@ class Example:
     """The weights of all examples add up to 1."""
 
 
+@dataclass(frozen=True)
+class Record:
+    """All that was tried on one neighbour."""
+
+    gains: Mapping[Recipe, float]
+    """The logarithm of each recipe's speed-up."""
+    weight: float
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a model may learn from."""
+
+    space: Space
+    examples: Sequence[Example] = ()
+    records: Sequence[Record] = ()
+    steps: Mapping[str, Step] = field(default_factory=dict)
+    known: Recipe = ()
+    """The best recipe of the program's own earlier searches."""
+    dormant: Callable[[], frozenset[str]] = frozenset
+    """Finds steps that have nothing to do in this program."""
+    baseline: float = 1.0
+    """The empty recipe's cost."""
+    noise: float = 0.0
+    """How far a measured cost may be off, as a share of it."""
+
+
 class Model(Protocol):
     def odds(self, previous: str | None) -> "Odds":
         """Of the step after `previous`, or of the first step."""
+
+
+@runtime_checkable
+class Adapts(Protocol):
+    """A model that picks whole recipes, and learns from their results."""
+
+    def choose(self, rng: Random) -> list[Recipe]: ...
+
+    def hear(self, recipe: Recipe, cost: float | None) -> None: ...
 
 
 class Odds:

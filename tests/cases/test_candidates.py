@@ -7,8 +7,7 @@ import pytest
 from rich.console import Console
 
 import focus
-from focus.evaluation.objective import Objective
-from focus.learning import good_recipes
+from focus.learning import gains, good_recipes
 from focus.options import Options
 from focus.program import Settings, load
 from focus.progress import QUIET
@@ -52,7 +51,8 @@ def search_with_faults(program, *faults):
     tuner.toolchain, tuner.space = llvm, Space(faults, 1)
     with Store() as store:
         result = tune(tuner, load([program], Settings(), tuner.target.platform), store)
-        return result, good_recipes(store.histories(), Objective.parse("speed"), tuner.space)
+        gained = dict(pair for h in store.histories() for pair in gains(h, tuner.objective))
+        return result, good_recipes(gained, tuner.space)
 
 
 def test_each_fault_has_its_outcome_and_the_baseline_is_the_answer(kernel):
@@ -69,7 +69,7 @@ def test_each_fault_has_its_outcome_and_the_baseline_is_the_answer(kernel):
     assert {s.evaluation.recipe[0]: s.evaluation.outcome for s in result.evaluations} == expected
     assert (result.speedup, result.best.steps, result.curve) == (1, (), [1] * 6)
     assert result.best.binary == result.baseline.binary
-    assert good == (0, [])
+    assert good == ()
     console = Console(record=True, width=200)
     console.print(summary(result))
     assert "Every candidate failed, so the answer is the baseline" in console.export_text()
