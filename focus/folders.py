@@ -40,15 +40,15 @@ def cached(name: str, fill: Callable[[Path], None]) -> Path:
 
 
 @contextlib.contextmanager
-def scratch() -> Iterator[Path]:
+def scratch(parent: Path | None = None) -> Iterator[Path]:
     """A private temporary folder. Those that a killed focus left behind are removed first."""
-    temporary = Path(tempfile.gettempdir())
+    temporary = parent or Path(tempfile.gettempdir())
     prefix = f"focus-scratch-{os.getuid()}-"
     for left in temporary.glob(f"{prefix}*/held"):
         with contextlib.suppress(OSError), left.open() as held:
             fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
             shutil.rmtree(left.parent)
-    with tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as name:
+    with tempfile.TemporaryDirectory(None, prefix, temporary, ignore_cleanup_errors=True) as name:
         folder = Path(name)
         # The kernel drops the lock when its owner dies. Locking before the rename means that no
         # other focus ever sees a live folder unlocked.

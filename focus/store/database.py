@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import sqlite3
+import threading
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, fields
 from functools import partial
@@ -35,17 +36,20 @@ def default_path() -> Path:
 
 
 class Store:
-    """Use from one thread. Any number of processes may share the file."""
+    """Threads take turns. Any number of processes may share the file."""
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or default_path()
+        self._turn = threading.RLock()
         with self._errors():
             self.path.parent.mkdir(parents=True, exist_ok=True)
             if self.path.is_file() and self.path.stat().st_size == 1:
                 # SQLite would take it for an empty file, and write over it.
                 raise sqlite3.DatabaseError("file is not a database")
             # The default rollback journal stays: WAL fails on network file systems.
-            self._connection = sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None)
+            self._connection = sqlite3.connect(
+                self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
         try:
             with self.writing() as connection:
                 migrate(connection, str(self.path))
@@ -102,13 +106,13 @@ class Store:
         return [History(_subject(row[1:]), partial(evaluations, row[0])) for row in rows]
 
     def read(self, query: str, parameters: tuple[object, ...] = ()) -> list[Any]:
-        with self._errors():
+        with self._turn, self._errors():
             return self._connection.execute(query, parameters).fetchall()
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """One short transaction."""
-        with self._errors(), self._connection:
+        with self._turn, self._errors(), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
 

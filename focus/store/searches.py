@@ -3,6 +3,7 @@
 import contextlib
 import json
 import sqlite3
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,7 @@ class Searches(Store):
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or default_path()
+        self._turn = threading.RLock()
         with self._errors():
             if not self.path.is_file():
                 raise FocusError(
