@@ -8,24 +8,19 @@ from typing import TYPE_CHECKING, Any
 from focus.errors import FocusError
 
 if TYPE_CHECKING:
-    from focus.api import (
-        Interrupted,
-        compare,
-        describe,
-        export,
-        loops,
-        report,
-        run,
-        search,
-        steps,
-        train,
-    )
+    from focus.api import compare, describe, export, loops, report, run, search, steps, train
+    from focus.enumeration.exploring import enumerate_space
+    from focus.result import Interrupted
+
+_HOMES = ("focus.api", "focus.enumeration.exploring")
+"""The modules that define the names below, the most used first."""
 
 __all__ = [
     "FocusError",
     "Interrupted",
     "compare",
     "describe",
+    "enumerate_space",
     "export",
     "loops",
     "report",
@@ -38,8 +33,9 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     """The API is imported on first use, so that `focus --help` is quick."""
-    if name in __all__:
-        return getattr(import_module("focus.api"), name)
+    for home in map(import_module, _HOMES if name in __all__ else ()):
+        if hasattr(home, name):
+            return getattr(home, name)
     raise AttributeError(f"module 'focus' has no attribute {name!r}")
 
 

@@ -11,6 +11,7 @@ from focus.described import setup_file
 from focus.errors import FocusError
 from focus.evaluation.baseline import build_or_refuse, heat
 from focus.evaluation.image import read_image
+from focus.evolving import evolve
 from focus.options import Options, StrPath, paths
 from focus.program import Program, discover
 from focus.progress import QUIET, Progress
@@ -21,23 +22,11 @@ from focus.report.page import DEFAULT_PAGE, Report, write_report
 from focus.report.recipe_file import SavedRecipe, read_recipe
 from focus.result import Description, Interrupted, RunResult, SearchResult, Training
 from focus.rewrites import LoopReport, explain
+from focus.search.gp import EVOLVED
 from focus.store.database import Store, StoreError
 from focus.toolchains.base import UNOPTIMISED, effective
 from focus.tuner import Tuner, open_program
 from focus.tuning import tune
-
-__all__ = [
-    "Interrupted",
-    "compare",
-    "describe",
-    "export",
-    "loops",
-    "report",
-    "run",
-    "search",
-    "steps",
-    "train",
-]
 
 Paths = StrPath | Sequence[StrPath]
 
@@ -82,6 +71,8 @@ def train(corpus: StrPath, *, progress: Progress = QUIET, **options: Any) -> Tra
             found = discover(Path(corpus), tuner.options.settings, tuner.target.platform)
         refused = dict(found.refused)
         tuner.toolchain.set_up(progress)
+        if tuner.options.searcher in EVOLVED:
+            return evolve(tuner, found.programs, store, found.refused)
         try:
             with progress.stage("Training", len(found.programs)) as advance:
                 for program in found.programs:

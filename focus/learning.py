@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from focus.advice.steps import is_advice
 from focus.evaluation.objective import Objective
 from focus.models.base import FAILED, Example, Record
 from focus.models.credit import credited
@@ -36,8 +37,7 @@ class Teacher:
 
     @property
     def winner(self) -> Recipe:
-        """The last of equals is the shrunk one."""
-        return max(reversed([*self.gains]), key=self.gains.__getitem__)
+        return _winner(self.gains)
 
     @property
     def gain(self) -> float:
@@ -108,7 +108,10 @@ def good_recipes(gained: Mapping[Recipe, float], space: Space) -> tuple[Recipe, 
     best = max(gained.values(), default=0)
     if best < LEAST_GAIN:
         return ()
-    earners = credited([*gained.items()]) & {*space.steps}
+    # An evolution tries each priority function about once, so only the winner's are credited.
+    won = {*filter(is_advice, _winner(gained))}
+    plain = [(tuple(s for s in r if s in won or not is_advice(s)), g) for r, g in gained.items()]
+    earners = credited(plain) & {*space.steps} | won
     recipes = (recipe for recipe, gain in gained.items() if gain >= GOOD_SHARE * best)
     return tuple(filter(None, (tuple(s for s in recipe if s in earners) for recipe in recipes)))
 
@@ -146,6 +149,11 @@ def learn(
         notes=tuple(_notes(subject, portraits)),
         known=teachers[0].winner if portraits and portraits[0].digest == subject.digest else (),
     )
+
+
+def _winner(gained: Mapping[Recipe, float]) -> Recipe:
+    """The last of equals is the shrunk one."""
+    return max(reversed([*gained]), key=gained.__getitem__)
 
 
 def _closest_settings(subject: Portrait, histories: Sequence[History]) -> dict[str, list[History]]:

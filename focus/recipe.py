@@ -22,6 +22,8 @@ class Step:
     """Steps of one group set the same thing, so only the last in a recipe counts."""
     grows: bool = False
     """Whether it trades bytes for speed, so that a search for size leaves it out."""
+    slows: bool = False
+    """Whether it is of use only for size, so that a search for speed leaves it out."""
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,15 @@ from random import Random
 from typing import Any
 
 from focus import features
+from focus.advice import Advising
+from focus.advice.steps import is_advice
 from focus.builds.scope import confine, narrow
 from focus.described import open_machine, setup_file
 from focus.errors import choose
 from focus.evaluation.baseline import Baseline, establish
 from focus.evaluation.bench import Bench
 from focus.evaluation.objective import Objective
+from focus.evaluation.states import States
 from focus.folders import scratch
 from focus.learning import Lesson, learn
 from focus.models import MODELS
@@ -24,6 +27,7 @@ from focus.models.base import Evidence
 from focus.options import Options, StrPath, paths
 from focus.program import Program, load
 from focus.progress import Progress
+from focus.recipe import Space
 from focus.rewrites import Rewriting
 from focus.rewrites.dormancy import dormant
 from focus.search import SEARCHERS
@@ -52,15 +56,22 @@ class Tuner:
             setup, options.target, options.toolchain, options.compiler, options.parameters, recorded
         )
         platform = self.target.platform
-        self.toolchain = Rewriting(confine(plain, options.granularity, platform), platform)
-        self.space = self.toolchain.space(options.space)
-        if self.objective.goal == "size":
-            lean = (name for name in self.space.steps if not self.toolchain.steps[name].grows)
-            self.space = replace(self.space, steps=tuple(lean))
-        if options.length:
-            self.space = replace(self.space, length=options.length)
+        self.toolchain = Rewriting(
+            confine(Advising(plain), options.granularity, platform), platform
+        )
+        self.space = self._space()
         self._model = choose("model", options.model, MODELS)
         self._searcher = choose("searcher", options.searcher, SEARCHERS)
+
+    def _space(self) -> Space:
+        """The toolchain's, without the steps that work against the objective."""
+        whole = self.toolchain.space(self.options.space)
+        steps = [self.toolchain.steps[name] for name in whole.steps]
+        if self.objective.goal == "size":
+            steps = [step for step in steps if not step.grows]
+        elif "size" not in self.objective.measures:
+            steps = [step for step in steps if not step.slows]
+        return Space(tuple(step.name for step in steps), self.options.length or whole.length)
 
     @cached_property
     def shipped(self) -> list[History]:
@@ -123,9 +134,18 @@ class Tuner:
         return learn(subject, histories, self.objective, self.space, held_out=self.options.held_out)
 
     def searcher(
-        self, subject: Subject, lesson: Lesson, bench: Bench | None = None, noise: float = 0.0
+        self,
+        subject: Subject,
+        lesson: Lesson,
+        bench: Bench | None = None,
+        baseline: Baseline | None = None,
     ) -> Searcher:
         space, steps = self.space, self.toolchain.steps
+        if self.options.space == "large":
+            won = (step for winner in lesson.winners for step in winner if is_advice(step))
+            space = replace(
+                space, steps=(*space.steps, *(s for s in dict.fromkeys(won) if s in steps))
+            )
         evidence = Evidence(
             space,
             lesson.examples,
@@ -136,11 +156,15 @@ class Tuner:
             if bench
             else frozenset,
             baseline=self.objective.value(subject.baseline),
-            noise=noise,
+            noise=baseline.timer.noise if baseline and baseline.timer else 0.0,
         )
         # Each program gets other recipes, or training would try the same few on all of them.
         rng = Random(f"{self.options.seed} {subject.digest}")
-        return self._searcher(Brief(space, self._model(evidence), rng, steps, lesson.winners))
+        model, state = (
+            self._model(evidence),
+            States(bench, baseline) if bench and baseline else " ".join,
+        )
+        return self._searcher(Brief(space, model, rng, steps, lesson.winners, state))
 
 
 def open_program(

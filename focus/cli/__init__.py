@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from focus.cli import cc, export, features, report, run, search, steps, toolchain, train
+from focus.cli.enumerate import enumerate_space
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
@@ -18,6 +19,7 @@ for command in (
     export.export,
 ):
     app.command()(command)
+app.command("enumerate")(enumerate_space)
 app.command(context_settings=cc.SETTINGS)(cc.cc)
 app.add_typer(toolchain.app, name="toolchain")
 

@@ -58,7 +58,10 @@ Model = Annotated[
     str | None,
     _option("Search", "NAME", "auto (default), iid, markov, or none for a blind search."),
 ]
-Searcher = Annotated[str | None, _option("Search", "NAME", "random or ga.")]
+Searcher = Annotated[
+    str | None,
+    _option("Search", "NAME", "random (default), ga, hill, anneal, greedy, pattern, gp, and more."),
+]
 Space = Annotated[str | None, _option("Search", "NAME", "large (default) or small.")]
 Length = Annotated[int | None, _option("Search", "N", "Steps in a recipe, if not the space's.")]
 Evals = Annotated[int | None, _option("Search", "N", "Evaluations of each program.")]

@@ -67,6 +67,7 @@ def search(
     """Find a recipe that beats the compiler's own levels, in 20 evaluations unless told."""
     from focus import api
     from focus.cli.terminal import Bars
+    from focus.result import Interrupted
 
     options = a.given(context)
     targets = [name for names in options.pop("target", ()) for name in names.split(",")]
@@ -76,7 +77,7 @@ def search(
             results.extend(api.compare(targets=targets, progress=Bars(), **options))
         else:
             results.append(api.search(target=next(iter(targets), None), progress=Bars(), **options))
-    except api.Interrupted as interruption:
+    except Interrupted as interruption:
         results.append(interruption.result)
         raise
     finally:

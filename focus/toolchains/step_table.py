@@ -29,8 +29,8 @@ class StepTable:
 def read_steps(path: Path, platform: str, ordered_kinds: Collection[str] = ()) -> StepTable:
     """The steps for one platform.
 
-    A step has `use` (its arguments) and `summary`, and may have `group`, `grows` and `only` (a list
-    of platforms). Steps of `ordered_kinds` add up when repeated; any other overrides itself.
+    A step has `use` (its arguments) and `summary`, and may have `group`, `grows`, `slows` and `only`
+    (some platforms). Steps of `ordered_kinds` add up when repeated; others override themselves.
     """
     kinds = tomllib.loads(path.read_text(encoding="utf-8"))
     small = tuple(kinds.pop("small"))
@@ -42,6 +42,7 @@ def read_steps(path: Path, platform: str, ordered_kinds: Collection[str] = ()) -
             kind=kind,
             group=row.get("group", "" if kind in ordered_kinds else name),
             grows=row.get("grows", False),
+            slows=row.get("slows", False),
         )
         for kind, rows in kinds.items()
         for name, row in rows.items()
