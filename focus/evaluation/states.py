@@ -21,8 +21,12 @@ LAST_KIND = "after"
 """These steps run last, so what one does depends on the state alone."""
 _TURNS = {REWRITE: 0, "before": 2, LAST_KIND: 3}
 _OPTIONS_TURN = 1
-_LLD_OPTION = "--gc-sections"
-"""The llvm toolchain gives it to LLD in every build, and it means nothing without a link."""
+_STOP_AT_IR = {
+    "--gc-sections": "--lto-emit-llvm",
+    # Two modules that differ only in the order of a value's uses may give different code.
+    "--strip-debug": "--plugin-opt=-preserve-bc-uselistorder",
+}
+"""The llvm toolchain gives LLD the first of each pair, which means nothing without a link."""
 _SLACK_SECONDS = 3
 """Past this, a recipe counts as a state of its own. That costs a build, and is never wrong."""
 
@@ -61,9 +65,9 @@ class States:
     def _of_ir(self, plan: Task, options: list[str]) -> str | None:
         """None unless LLD optimises all the code, and gets as far as generating it."""
         whole = all(isinstance(each, Task) and "-flto" in each.words for each in plan.inputs)
-        if _LLD_OPTION not in plan.words or not whole:
+        if not whole or not all(word in plan.words for word in _STOP_AT_IR):
             return None
-        words = ("--lto-emit-llvm" if word == _LLD_OPTION else word for word in plan.words)
+        words = (_STOP_AT_IR.get(w, w) if isinstance(w, str) else w for w in plan.words)
         try:
             with self._bench.build(Task(plan.name, tuple(words)), self._limits) as built:
                 digest = hashlib.sha256(repr(options).encode() + built.path.read_bytes())
