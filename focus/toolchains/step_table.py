@@ -29,8 +29,9 @@ class StepTable:
 def read_steps(path: Path, platform: str, ordered_kinds: Collection[str] = ()) -> StepTable:
     """The steps for one platform.
 
-    A step has `use` (its arguments) and `summary`, and may have `group`, `grows`, `slows` and `only`
-    (some platforms). Steps of `ordered_kinds` add up when repeated; others override themselves.
+    A step has `use` (its arguments) and `summary`, and may have `group`, `grows`, `slows` and
+    `only` (a list of platforms). Steps of `ordered_kinds` add up when repeated; any other overrides
+    itself.
     """
     kinds = tomllib.loads(path.read_text(encoding="utf-8"))
     small = tuple(kinds.pop("small"))
