@@ -69,7 +69,7 @@ class States:
             return None
         words = (_STOP_AT_IR.get(w, w) if isinstance(w, str) else w for w in plan.words)
         try:
-            with self._bench.build(Task(plan.name, tuple(words)), self._limits) as built:
+            with self._bench.build(replace(plan, words=tuple(words)), self._limits) as built:
                 digest = hashlib.sha256(repr(options).encode() + built.path.read_bytes())
         except BuildFailed:
             return None
