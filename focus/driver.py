@@ -11,6 +11,7 @@ from typing import Protocol
 from focus.evaluation.timing import rescale
 from focus.recipe import Evaluation, Recipe
 from focus.search.base import Searcher
+from focus.search.stepwise import Patient
 
 PATIENCE = 40
 """After this many different recipes in a row give no new binary, the space counts as exhausted."""
@@ -89,6 +90,8 @@ class Driver:
         Returns whether it did.
         """
         fruitless, fruitless_recipes = 0, set[Recipe]()
+        patience = searcher.patience if isinstance(searcher, Patient) else PATIENCE
+        most_repeats = max(_PATIENCE_WITH_REPEATS, patience)
         try:
             for proposal, evaluation in self._in_order(searcher, budget):
                 searcher.tell(proposal, self._evaluator.cost(evaluation))
@@ -104,7 +107,7 @@ class Driver:
                     continue
                 fruitless += 1
                 fruitless_recipes.add(evaluation.recipe)
-                if len(fruitless_recipes) >= PATIENCE or fruitless >= _PATIENCE_WITH_REPEATS:
+                if len(fruitless_recipes) >= patience or fruitless >= most_repeats:
                     break
             return False
         finally:

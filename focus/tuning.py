@@ -4,12 +4,12 @@ import contextlib
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+from focus.cluster import Engine, open_engine
 from focus.driver import Driver, Rescaled
 from focus.errors import FocusError, Stopped
-from focus.evaluation.baseline import profile
+from focus.evaluation.baseline import Baseline, profile
 from focus.evaluation.bench import Bench
 from focus.evaluation.confirmation import CONFIRMING_SECONDS, FINALISTS
 from focus.evaluation.evaluator import Evaluator
@@ -21,30 +21,17 @@ from focus.program import Program
 from focus.recipe import Evaluation
 from focus.result import Build, Ending, InputGain, Interrupted, Scored, SearchResult
 from focus.store.database import Store
+from focus.store.records import Subject
 from focus.tuner import Tuner
 
 
-def tune(tuner: Tuner, program: Program, store: Store) -> SearchResult:
-    """Raises `Interrupted`, with the best so far, after Ctrl-C."""
-    deadline = _Deadline(tuner.options.time)
-    with tuner.bench(program, deadline.stop) as bench, deadline.running():
-        try:
-            search = _Search(tuner, program, bench, store, deadline)
-        except Stopped:
-            raise FocusError(
-                f"--time {tuner.options.time:g} ran out before the baseline was measured."
-            ) from None
-        result = search.run()
-    if result.ending is Ending.INTERRUPTED:
-        raise Interrupted(result)
-    return result
-
-
-class _Deadline:
+class Deadline:
     """Sets `stop` when the time that the user allows is over."""
 
     def __init__(self, seconds: float | None) -> None:
         self.stop = threading.Event()
+        self.ending = Ending.TIME
+        """Of a search that is stopped."""
         self._seconds = min(seconds or threading.TIMEOUT_MAX, threading.TIMEOUT_MAX)
         self._timer = threading.Timer(self._seconds, self.stop.set)
 
@@ -61,25 +48,68 @@ class _Deadline:
     def left(self) -> float:
         return self._ends - time.monotonic()
 
+    def interrupt(self) -> None:
+        """What Ctrl-C does, for a search in another thread."""
+        self.ending = Ending.INTERRUPTED
+        self.stop.set()
+
+
+def tune(tuner: Tuner, program: Program, store: Store) -> SearchResult:
+    """Raises `Interrupted`, with the best so far, after Ctrl-C."""
+    with open_engine(tuner.options, tuner.progress) as engine:
+        return tune_on(engine, tuner, program, store, Deadline(tuner.options.time))
+
+
+def tune_on(
+    engine: Engine, tuner: Tuner, program: Program, store: Store, deadline: Deadline
+) -> SearchResult:
+    """The same, on an engine that other searches share."""
+    with tuner.bench(program, deadline.stop) as bench, deadline.running():
+        started = time.perf_counter()
+        try:
+            baseline, subject = tuner.examine(program, bench)
+        except Stopped:
+            if deadline.ending is Ending.INTERRUPTED:
+                raise KeyboardInterrupt from None
+            raise FocusError(
+                f"--time {tuner.options.time:g} ran out before the baseline was measured."
+            ) from None
+        with engine.evaluator(tuner, bench, baseline) as evaluator:
+            case = _Case(bench, baseline, subject, evaluator, started)
+            result = _Search(tuner, case, engine, store, deadline).run()
+    if result.ending is Ending.INTERRUPTED:
+        raise Interrupted(result)
+    return result
+
+
+@dataclass(frozen=True)
+class _Case:
+    """A program that is ready to be searched."""
+
+    bench: Bench
+    baseline: Baseline
+    subject: Subject
+    evaluator: Evaluator
+    started: float
+
 
 class _Search:
     def __init__(
-        self, tuner: Tuner, program: Program, bench: Bench, store: Store, deadline: _Deadline
+        self, tuner: Tuner, case: _Case, engine: Engine, store: Store, deadline: Deadline
     ) -> None:
-        self._started = time.perf_counter()
-        self._tuner, self._bench, self._deadline = tuner, bench, deadline
+        self._tuner, self._deadline = tuner, deadline
         self._options = options = tuner.options
-        self._baseline, self._subject = baseline, subject = tuner.examine(program, bench)
-        self._evaluator = Evaluator(bench, baseline, tuner.objective)
-        self._judge = Judge(bench, baseline, self._evaluator, tuner.objective)
+        self._bench, self._evaluator, self._started = case.bench, case.evaluator, case.started
+        self._baseline, self._subject = baseline, subject = case.baseline, case.subject
+        self._judge = Judge(case.bench, baseline, self._evaluator, tuner.objective)
         # Not the budget: a longer search goes on from where a shorter one ended.
         names = ("objective", "model", "searcher", "space", "length", "held_out", "seed")
         self._journal = journal = store.begin(subject, {n: getattr(options, n) for n in names})
         self._memory = Rescaled.of(journal, baseline.evaluation) if baseline.timer else journal
         blind = options.model == BLIND
         self._lesson = Lesson() if blind else tuner.lesson(subject, journal.histories())
-        self._pool = ThreadPoolExecutor(options.workers)
-        self._driver = Driver(self._evaluator, self._memory, self._pool, options.workers)
+        self._pool = engine.pool()
+        self._driver = Driver(self._evaluator, self._memory, self._pool, engine.jobs)
         self._verdict: Verdict | None = None
 
     def run(self) -> SearchResult:
@@ -87,7 +117,7 @@ class _Search:
             ending = self._explore()
             self._conclude()
         except Stopped:
-            ending = Ending.TIME
+            ending = self._deadline.ending
         except KeyboardInterrupt:
             ending = Ending.INTERRUPTED
         finally:
@@ -118,9 +148,9 @@ class _Search:
                 advance(f"{baseline / lowest:.3f}x" + (" unconfirmed" if referee else ""))
                 return must_confirm_now()
 
-            cut_short = self._driver.run(
-                self._tuner.searcher(self._subject, self._lesson), budget, count
-            )
+            noise = self._baseline.timer.noise if self._baseline.timer else 0.0
+            searcher = self._tuner.searcher(self._subject, self._lesson, self._bench, noise)
+            cut_short = self._driver.run(searcher, budget, count)
         if len(self._driver.evaluations) == budget:
             return Ending.BUDGET
         return Ending.TIME if cut_short else Ending.EXHAUSTED

@@ -43,17 +43,23 @@ class Call(Protocol[_State_co]):
 class Engine:
     """Every call blocks and is safe across threads, so callers are the same on any engine."""
 
+    is_cluster = False
+
     def __init__(self, jobs: int) -> None:
-        self.jobs = jobs
+        self._jobs = jobs
+
+    @property
+    def jobs(self) -> int:
         """How many calls at a time keep it busy."""
+        return self._jobs
 
     def pool(self) -> Executor:
         """Threads of this process to make the calls from."""
         return ThreadPoolExecutor(self.jobs)
 
-    def programs_at_once(self, tuner: Tuner) -> int:
-        """How many searches should overlap."""
-        return 1
+    def has_room(self, searches: int) -> bool:
+        """Whether one more search, beside so many, would put idle workers to use."""
+        return False
 
     @contextlib.contextmanager
     def evaluator(self, tuner: Tuner, bench: Bench, baseline: Baseline) -> Iterator[Evaluator]:

@@ -5,7 +5,7 @@ import hashlib
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +19,9 @@ from focus.targets.base import Launch, Noise, Target
 from focus.toolchains.base import Toolchain
 from focus.toolchains.plan import Task
 from focus.toolchains.workshop import Built, Workshop
+
+Work = Mapping[str, tuple[int, float]]
+"""For builds and for runs: how many, and their seconds."""
 
 
 class Tally:
@@ -38,6 +41,19 @@ class Tally:
             with self._lock:
                 self.counts[kind] += 1
                 self.seconds[kind] += time.perf_counter() - started
+
+    def take(self) -> Work:
+        """All that was added since it was last taken."""
+        with self._lock:
+            return {
+                kind: (self.counts.pop(kind), self.seconds.pop(kind)) for kind in [*self.counts]
+            }
+
+    def merge(self, work: Work) -> None:
+        with self._lock:
+            for kind, (count, seconds) in work.items():
+                self.counts[kind] += count
+                self.seconds[kind] += seconds
 
 
 class Bench:
@@ -90,11 +106,15 @@ class Bench:
     def observe(self, launch: Launch, given: Input) -> Observation:
         with self._working(launch.limits, runs=True), self.tally.add("runs"):
             seen = self._runner.observe(launch, given)
-        if self.noise is None and (noise := seen.run.noise):
+        self.heed(seen.run.noise)
+        return seen
+
+    def heed(self, noise: Noise | None) -> None:
+        """From now on, keep out of the way of the target's timings, if it has any."""
+        if noise and self.noise is None:
             elsewhere = hashlib.sha256(self.target.identity.encode()).hexdigest()[:12]
             self._gate = Gate("local" if noise.local else elsewhere)
             self.noise = noise
-        return seen
 
     def observe_all(self, binary: Path, *, clock_skew: bool = False) -> list[Observation]:
         """Run on every input, with a profile."""

@@ -1,7 +1,9 @@
 """Evaluates recipes against a baseline. Safe across threads."""
 
+import contextlib
 import threading
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -44,25 +46,32 @@ class Evaluator:
 
     def evaluate(self, recipe: Recipe) -> Evaluation:
         """Build, and run unless an equal binary has been run."""
-        plan = self._bench.plan(self._baseline.level, recipe)
-        try:
-            with self._bench.build(plan, self._build_limits) as built:
-                image = read_image(built.path)
-                with self._measuring[image.digest]:
-                    if image.digest not in self._measured:
-                        self._measured[image.digest] = self._measure(built.path, image)
-        except BuildFailed as failure:
-            return Evaluation(recipe, Outcome.BUILD_FAILED, cause=str(failure)[:_CAUSE_LENGTH])
-        return replace(self._measured[image.digest], recipe=recipe)
+        with self.build(recipe) as built:
+            return self.measure(recipe, built) if isinstance(built, Path) else built
 
     def binary(self, recipe: Recipe) -> str | None:
         """The digest of the recipe's binary, with no run."""
+        with self.build(recipe) as built:
+            return read_image(built).digest if isinstance(built, Path) else None
+
+    @contextlib.contextmanager
+    def build(self, recipe: Recipe) -> Iterator[Path | Evaluation]:
+        """The binary, for as long as the `with` block, or the evaluation that says why not."""
         plan = self._bench.plan(self._baseline.level, recipe)
-        try:
-            with self._bench.build(plan, self._build_limits) as built:
-                return read_image(built.path).digest
-        except BuildFailed:
-            return None
+        with contextlib.ExitStack() as stack:
+            try:
+                built = stack.enter_context(self._bench.build(plan, self._build_limits))
+            except BuildFailed as failure:
+                yield Evaluation(recipe, Outcome.BUILD_FAILED, cause=str(failure)[:_CAUSE_LENGTH])
+            else:
+                yield built.path
+
+    def measure(self, recipe: Recipe, binary: Path) -> Evaluation:
+        image = read_image(binary)
+        with self._measuring[image.digest]:
+            if image.digest not in self._measured:
+                self._measured[image.digest] = self._measure(binary, image)
+        return replace(self._measured[image.digest], recipe=recipe)
 
     def _measure(self, binary: Path, image: Image) -> Evaluation:
         try:

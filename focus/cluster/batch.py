@@ -1,0 +1,133 @@
+"""A cluster that focus starts: a scheduler in this process, and batch jobs that are kept coming."""
+
+import asyncio
+import contextlib
+import itertools
+import logging
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import dask
+from distributed import LocalCluster, Security
+
+from focus import process
+from focus.cluster.engine import ClusterError
+from focus.cluster.queues import LOOPBACK, Queue
+from focus.cluster.remote import RemoteEngine, connect
+from focus.errors import FocusError
+from focus.options import Options
+
+_LOOK_SECONDS = 1
+_LONGEST_SILENCE = 120
+"""The queue is asked about a waiting job ever less often, down to once in this many seconds."""
+_STATUS_LIMITS = process.Limits(seconds=60)
+
+
+@contextlib.contextmanager
+def start(options: Options) -> Iterator[RemoteEngine]:
+    queue = Queue(options)
+    queue.require_usable()
+    security = Security.temporary()
+    place = {"interface": queue.interface} if queue.interface else {"host": LOOPBACK}
+    # Dask always opens a port for HTTP. This one is on loopback, and serves nothing.
+    with dask.config.set({"distributed.scheduler.http.routes": []}):
+        cluster = LocalCluster(
+            n_workers=0,
+            protocol="tls://",
+            security=security,
+            scheduler_port=0,
+            dashboard_address=f"{LOOPBACK}:0",
+            scheduler_kwargs={"dashboard": False},
+            silence_logs=logging.CRITICAL,
+            **place,
+        )
+    with cluster, connect(options, cluster.scheduler_address, security=security) as engine:
+        jobs = _Jobs(queue, cluster, security)
+        try:
+            engine.keep_up(jobs.keep())
+            yield engine
+        finally:
+            cluster.sync(jobs.cancel)
+
+
+class _Jobs:
+    """Replaces each job that ends, since training outlasts a queue's time limit."""
+
+    def __init__(self, queue: Queue, cluster: LocalCluster, security: Security) -> None:
+        self._queue, self._scheduler, self._security = queue, cluster.scheduler, security
+        self._numbers = itertools.count()
+        self._submitted: set[Any] = set()
+        self._submitting = asyncio.Lock()
+        self._cancelled = False
+
+    async def keep(self) -> None:
+        """Raises `ClusterError` once no job is left that could bring a worker."""
+        reasons = await asyncio.gather(*(self._keep_one() for _ in range(self._queue.jobs)))
+        raise ClusterError(reasons[0])
+
+    async def cancel(self) -> None:
+        # A submission that is under way has to finish, or its job would be left in the queue.
+        async with self._submitting:
+            self._cancelled = True
+        await asyncio.gather(*map(self._cancel, [*self._submitted]))
+
+    async def _keep_one(self) -> str:
+        """Returns why it gave up."""
+        while True:
+            job = self._queue.job(
+                f"focus-{next(self._numbers)}", self._scheduler.address, self._security
+            )
+            try:
+                await self._submit(job)
+            except (RuntimeError, ValueError, OSError) as error:
+                said = str(error).rpartition("stderr:")[2].strip()
+                return f"{job.submit_command} refused the job: {said}\n--dry-run shows its script."
+            worked = await self._follow(job)
+            await self._cancel(job)
+            if not worked:
+                return self._never_joined(job)
+
+    async def _submit(self, job: Any) -> None:
+        async with self._submitting:
+            if self._cancelled:
+                raise asyncio.CancelledError
+            self._submitted.add(job)
+            await job.start()
+
+    async def _cancel(self, job: Any) -> None:
+        with contextlib.suppress(OSError):
+            await job.close()
+        self._submitted.discard(job)
+
+    async def _follow(self, job: Any) -> bool:
+        """Wait for the job to end. Returns whether a worker of its ever joined."""
+        worked, silence, asked = False, _LOOK_SECONDS, time.monotonic()
+        while True:
+            await asyncio.sleep(_LOOK_SECONDS)
+            names = (f"{worker.name}-" for worker in self._scheduler.workers.values())
+            if any(name.startswith(f"{job.name}-") for name in names):
+                worked, silence = True, _LOOK_SECONDS
+            elif time.monotonic() > asked + silence:
+                if not await asyncio.to_thread(_is_queued, job):
+                    return worked
+                silence, asked = min(2 * silence, _LONGEST_SILENCE), time.monotonic()
+
+    def _never_joined(self, job: Any) -> str:
+        reach = (
+            f"reach {self._scheduler.address}"
+            if self._queue.interface
+            else "be this machine, unless --interface names a network to listen on"
+        )
+        return (
+            f"Job {job.job_id} ended before its worker joined. A node must have this Python and "
+            f"focus, and must {reach}. --directive='-o FILE' keeps the job's log."
+        )
+
+
+def _is_queued(job: Any) -> bool:
+    try:
+        said = process.run([*job.status_command, job.job_id], limits=_STATUS_LIMITS)
+    except FocusError:  # With no such command, only its worker can tell of a job.
+        return True
+    return said.timed_out or (said.status == 0 and bool(said.stdout.strip()))

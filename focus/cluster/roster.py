@@ -1,0 +1,83 @@
+"""Decides which worker takes which call.
+
+A worker spends about one evaluation on opening a program. Dask would spread every program over
+every worker, so the choice is made here: a worker stays with what it knows while that has work.
+"""
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+DEPTH = 2
+"""Calls given out for each thread, so that a thread never waits for the network."""
+
+_Call = TypeVar("_Call")
+
+
+@dataclass(eq=False)
+class Line(Generic[_Call]):
+    """The calls for one station."""
+
+    waiting: deque[_Call] = field(default_factory=deque)
+    running: int = 0
+    familiar: set[str] = field(default_factory=set)
+    """The workers that have been given any."""
+    unfit: dict[str, str] = field(default_factory=dict)
+    """Those that can't take them, with the reason."""
+
+
+class Roster(Generic[_Call]):
+    def __init__(self, most: int | None = None) -> None:
+        """`most` limits the calls that run at a time."""
+        self.lines: list[Line[_Call]] = []
+        """The oldest first, which is the order in which they are served."""
+        self.threads: Mapping[str, int] = {}
+        """Of each worker."""
+        self._load: dict[str, int] = {}
+        self._most = most or float("inf")
+        self._running = 0
+
+    @property
+    def wants_more(self) -> bool:
+        calls = self._running + sum(len(line.waiting) for line in self.lines)
+        return calls < min(DEPTH * sum(self.threads.values()), self._most + 1)
+
+    @property
+    def active(self) -> int:
+        """How many lines have any calls."""
+        return sum(bool(line.running or line.waiting) for line in self.lines)
+
+    def is_hopeless(self, line: Line[_Call]) -> bool:
+        return bool(self.threads) and self.threads.keys() <= line.unfit.keys()
+
+    def assign(self) -> Iterator[tuple[_Call, str]]:
+        """Each call that can start now, with its worker."""
+        lines = [line for line in self.lines if line.waiting]
+        free = [worker for worker in self.threads if self._has_room(worker, DEPTH)] if lines else []
+        # Only a worker that would otherwise be idle opens another station.
+        for depth, familiar in ((1, True), (1, False), (DEPTH, True)):
+            for worker in free:
+                for line in lines:
+                    if not self._has_room(worker, depth):
+                        break
+                    if worker not in line.unfit and (worker in line.familiar) == familiar:
+                        while line.waiting and self._has_room(worker, depth):
+                            yield self._give(line, worker), worker
+
+    def finish(self, line: Line[_Call], worker: str) -> None:
+        self._count(line, worker, -1)
+
+    def _has_room(self, worker: str, depth: int) -> bool:
+        load = self._load.get(worker, 0)
+        return load < depth * self.threads[worker] and self._running < self._most
+
+    def _give(self, line: Line[_Call], worker: str) -> _Call:
+        line.familiar.add(worker)
+        self._count(line, worker, 1)
+        return line.waiting.popleft()
+
+    def _count(self, line: Line[_Call], worker: str, change: int) -> None:
+        self._load[worker] = self._load.get(worker, 0) + change
+        self._running += change
+        line.running += change
