@@ -148,8 +148,9 @@ class _Search:
                 advance(f"{baseline / lowest:.3f}x" + (" unconfirmed" if referee else ""))
                 return must_confirm_now()
 
-            noise = self._baseline.timer.noise if self._baseline.timer else 0.0
-            searcher = self._tuner.searcher(self._subject, self._lesson, self._bench, noise)
+            searcher = self._tuner.searcher(
+                self._subject, self._lesson, self._bench, self._baseline
+            )
             cut_short = self._driver.run(searcher, budget, count)
         if len(self._driver.evaluations) == budget:
             return Ending.BUDGET

@@ -12,7 +12,7 @@ from focus.evaluation.bench import Bench
 from focus.evaluation.image import Image, read_image
 from focus.evaluation.objective import Objective
 from focus.evaluation.runner import total
-from focus.evaluation.sampler import Measurements, Sampler, WrongRun
+from focus.evaluation.sampler import SLOWEST, Measurements, Sampler, WrongRun
 from focus.recipe import Evaluation, Outcome, Recipe
 from focus.toolchains.base import effective
 from focus.toolchains.workshop import BuildFailed
@@ -29,10 +29,11 @@ class Evaluator:
         self._baseline = baseline
         self._objective = objective
         self._sampler = Sampler(bench, baseline.observations, frozenset())
-        self._build_limits = replace(
-            bench.build_limits,
-            cpu_seconds=max(_LEAST_BUILD_SECONDS, SLOWEST_BUILD * baseline.built.cpu_seconds),
-        )
+        # A profile-guided build runs the program too.
+        native = bench.noise and bench.noise.local
+        training = SLOWEST * max(seen.seconds for seen in baseline.observations) if native else 0
+        compiling = max(_LEAST_BUILD_SECONDS, SLOWEST_BUILD * baseline.built.cpu_seconds)
+        self._build_limits = replace(bench.build_limits, cpu_seconds=max(compiling, training))
         self._measured = {known.binary: known for known in baseline.levels.values()}
         self._measuring: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._lowest = objective.value(baseline.evaluation.measurements)
