@@ -121,6 +121,16 @@ class Signature:
     booleans: int
     result: Kind = Kind.REAL
 
+    @classmethod
+    def of(cls, expression: Expression) -> "Signature":
+        """With the fewest arguments that will do."""
+
+        def needed(opcode: str) -> int:
+            used = (node.value for _, node in expression.nodes() if node.opcode == opcode)
+            return 1 + int(max(used, default=-1))
+
+        return cls(needed("darg"), needed("barg"), expression.kind)
+
     def arguments(self, kind: Kind) -> int:
         return self.reals if kind is Kind.REAL else self.booleans
 
@@ -130,5 +140,6 @@ class Signature:
             return f"it is {expression.kind}, and a {self.result} one is needed"
         for _, node in expression.nodes():
             if node.opcode in ("darg", "barg") and node.value >= self.arguments(node.kind):
-                return f"it uses {node}, of {self.arguments(node.kind)} {node.kind} arguments"
+                count = self.arguments(node.kind)
+                return f"it uses {node}, but the number of {node.kind} arguments is {count}"
         return None

@@ -87,16 +87,17 @@ class Population:
         rng: Random,
         *,
         seeds: Iterable[Expression] = (),
-        benchmarks: int = 1,
+        benchmarks: int | Sequence[Standing] = 1,
         baselines: Sequence[float] = (),
     ) -> Self:
-        """Generation 0: the seeds, then random expressions."""
+        """Generation 0: the seeds, then random expressions. `benchmarks` may be just a count."""
         breeder = Breeder(signature, settings.size_cap, rng)
         expressions = list(dict.fromkeys(seeds))[: settings.size]
         taken = set(expressions)
         while len(expressions) < settings.size:
             expressions.append(_novel(taken, breeder.founder, settings.height))
-        members, standings = tuple(map(Member, expressions)), (Standing(),) * benchmarks
+        members = tuple(map(Member, expressions))
+        standings = (Standing(),) * benchmarks if isinstance(benchmarks, int) else (*benchmarks,)
         subset, seed = choose_subset(standings, settings.subset, rng), rng.getrandbits(_SEED_BITS)
         first = Generation(0, signature, members, members[0], standings, subset, seed)
         return cls(first, settings, baselines)

@@ -1,0 +1,163 @@
+"""The harness's side of the protocol: one benchmark's phases, in a `$FINCH_HOME` of their own."""
+
+import contextlib
+import math
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from focus import process
+from focus.errors import FocusError
+from focus.finch.spec import Benchmark
+from focus.finch.variables import names_in
+from focus.folders import scratch
+from focus.priority.evaluator import LARGEST
+from focus.priority.syntax import NUMBER
+from focus.process import Limits
+from focus.recipe import Outcome
+
+_PROTOCOL_FILES = ("config", "evaluate", "notes", "pfun.l", "srate")
+_FITNESS = re.compile(rf"{NUMBER}|[-+]?nan|\+?inf(inity)?", re.IGNORECASE)
+_OUTCOMES = {"run": Outcome.CRASHED, "check": Outcome.WRONG_OUTPUT}
+_SHORT_FILE, _MESSAGES_SHOWN = 200, 2000
+
+
+@dataclass(frozen=True)
+class Job:
+    """One function on one benchmark. It can be pickled, and run on any machine."""
+
+    benchmark: Benchmark
+    function: str
+    config: str = ""
+    """Empty until the compiler has written one."""
+    sample_rate: int = 0
+
+
+@dataclass(frozen=True)
+class Findings:
+    outcome: Outcome = Outcome.OK
+    cause: str = ""
+    fitness: float | None = None
+    config: str = ""
+    notes: bytes = field(default=b"", repr=False)
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where one machine runs jobs."""
+
+    folder: Path
+    neighbours: Sequence[Path]
+    """What the user keeps in their own `$FINCH_HOME`, and the commands may reach for."""
+    environment: Mapping[str, str]
+    limits: Limits
+
+
+@contextlib.contextmanager
+def open_site(
+    home: Path | None, benchmarks: Sequence[Benchmark], variables: Mapping[str, str], limits: Limits
+) -> Iterator[Site]:
+    """All is made inside one new folder in `home`, so nothing of the user's is ever deleted."""
+    if home and not (home.is_dir() and os.access(home, os.R_OK | os.W_OK)):
+        raise FocusError(
+            f"FINCH_HOME is {home}. Set it to a folder that you can write, or unset it."
+        )
+    commands = "\n".join(benchmark.text for benchmark in benchmarks)
+    neighbours = [
+        entry
+        for entry in (home.iterdir() if home else ())
+        if f"/{entry.name}" in commands and entry.name not in _PROTOCOL_FILES
+    ]
+    with scratch(home) as folder:
+        yield Site(folder, neighbours, {**os.environ, **variables}, limits)
+
+
+def run_job(site: Site, job: Job) -> Findings:
+    try:
+        with tempfile.TemporaryDirectory(
+            prefix=f"{job.benchmark.number}-", dir=site.folder
+        ) as home:
+            _furnish(Path(home), site, job)
+            return _run_phases(Path(home), site, job)
+    except OSError as error:
+        raise FocusError(
+            f"Benchmark {job.benchmark.title} can't use its folder: {error}."
+        ) from error
+
+
+def _furnish(home: Path, site: Site, job: Job) -> None:
+    (home / "evaluate").mkdir()
+    (home / "pfun.l").write_text(job.function + "\n")
+    if job.config:
+        (home / "config").write_text(job.config)
+    if job.sample_rate:
+        (home / "srate").write_text(f"{job.sample_rate}\n")
+    for entry in site.neighbours:
+        (home / entry.name).symlink_to(entry)
+
+
+def _run_phases(home: Path, site: Site, job: Job) -> Findings:
+    folder = home / "evaluate"
+    environment = {**site.environment, "FINCH_HOME": str(home), "PWD": str(folder)}
+
+    def failure_in(phases: Sequence[str]) -> Findings | None:
+        for phase in phases:
+            for command in job.benchmark.commands.get(phase, ()):
+                # Set-up often starts with `rm -f *`.
+                with contextlib.suppress(FileExistsError):
+                    os.link(home / "pfun.l", folder / "pfun.l")
+                shell = ("/bin/sh", "-c", command)
+                ended = process.run(
+                    shell, limits=site.limits, folder=folder, environment=environment
+                )
+                if ended.status != 0:
+                    return _failure(job, phase, ended, environment)
+        return None
+
+    findings = failure_in([phase for phase in job.benchmark.commands if phase != "clean"])
+    findings = replace(findings or _results(home, job), config=_short_text(home / "config"))
+    # Last, since it often deletes the fitness. A failed benchmark may have things to clean up too.
+    unclean = failure_in(["clean"])
+    return unclean if unclean and findings.outcome is Outcome.OK else findings
+
+
+def _results(home: Path, job: Job) -> Findings:
+    if job.sample_rate:
+        return Findings(notes=(home / "notes").read_bytes() if (home / "notes").exists() else b"")
+    written = _short_text(home / "evaluate" / "fitness").strip()
+    if _FITNESS.fullmatch(written):
+        return Findings(fitness=_bounded(float(written)))
+    found = f"holds {written!r}" if written else "is missing or empty"
+    cause = f"$FINCH_HOME/evaluate/fitness {found}. A phase must write one number there."
+    return Findings(Outcome.WRONG_OUTPUT, f"Benchmark {job.benchmark.title}: {cause}")
+
+
+def _bounded(fitness: float) -> float:
+    """A sum of squares, say, can overflow. That is the worst fitness, and no failure."""
+    return LARGEST if math.isnan(fitness) else max(-LARGEST, min(fitness, LARGEST))
+
+
+def _short_text(path: Path) -> str:
+    if not path.is_file():
+        return ""
+    with path.open(encoding="ascii", errors="replace") as file:
+        return file.read(_SHORT_FILE)
+
+
+def _failure(
+    job: Job, phase: str, ended: process.Finished, environment: Mapping[str, str]
+) -> Findings:
+    command = ended.command[-1]
+    lines = [f"Benchmark {job.benchmark.title}, phase {phase}: `{command}` {ended.ending}."]
+    if said := ended.messages or ended.stdout.decode(errors="replace").strip():
+        lines.append(said[-_MESSAGES_SHOWN:])
+    if unset := [
+        f"${name}" for name in dict.fromkeys(names_in(command)) if name not in environment
+    ]:
+        lines.append(f"Neither the benchmark nor the environment sets {', '.join(unset)}.")
+    if ended.timed_out:
+        return Findings(Outcome.TIMEOUT, "\n".join([*lines, "--timeout allows more."]))
+    return Findings(_OUTCOMES.get(phase, Outcome.BUILD_FAILED), "\n".join(lines))
