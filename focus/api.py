@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from focus import cluster
 from focus.builds.scope import narrow
 from focus.described import setup_file
 from focus.errors import FocusError
@@ -23,8 +24,9 @@ from focus.report.recipe_file import SavedRecipe, read_recipe
 from focus.result import Description, Interrupted, RunResult, SearchResult, Training
 from focus.rewrites import LoopReport, explain
 from focus.search.gp import EVOLVED
-from focus.store.database import Store, StoreError
+from focus.store.database import Store
 from focus.toolchains.base import UNOPTIMISED, effective
+from focus.training import train_on
 from focus.tuner import Tuner, open_program
 from focus.tuning import tune
 
@@ -65,30 +67,22 @@ def train(corpus: StrPath, *, progress: Progress = QUIET, **options: Any) -> Tra
     Ctrl-C ends it early, with `interrupted` set.
     """
     tuner = Tuner(Options(**TRAINING | options), progress, setup_file(paths(corpus)))
-    results: list[SearchResult] = []
     with Store(tuner.options.store_path) as store:
         with progress.stage("Finding the programs"):
             found = discover(Path(corpus), tuner.options.settings, tuner.target.platform)
-        refused = dict(found.refused)
         tuner.toolchain.set_up(progress)
         if tuner.options.searcher in EVOLVED:
             return evolve(tuner, found.programs, store, found.refused)
-        try:
-            with progress.stage("Training", len(found.programs)) as advance:
-                for program in found.programs:
-                    try:
-                        results.append(tune(tuner, program, store))
-                    except StoreError:
-                        raise
-                    except FocusError as error:
-                        refused[program.name] = str(error)
-                    advance(program.name)
-        except KeyboardInterrupt:
-            return Training(tuple(results), refused, store.path, interrupted=True)
-    if not results:
-        reasons = "".join(f"\n{name}: {reason}" for name, reason in refused.items())
+        training = train_on(tuner, found, store)
+    if not training.results and not training.interrupted:
+        reasons = "".join(f"\n{name}: {reason}" for name, reason in training.refused.items())
         raise FocusError(f"No program in {corpus} can be trained on.{reasons}")
-    return Training(tuple(results), refused, store.path)
+    return training
+
+
+def job_script(**options: Any) -> str:
+    """What `cluster="pbs"` or `cluster="slurm"` would submit for each worker."""
+    return cluster.job_script(Options(**options))
 
 
 def run(

@@ -21,6 +21,8 @@ from focus.evaluation.bench import Bench
 from focus.evaluation.objective import Objective
 from focus.evaluation.states import States
 from focus.folders import scratch
+from focus.frontend.platform import HOST
+from focus.guided import guide
 from focus.learning import Lesson, learn
 from focus.models import MODELS
 from focus.models.base import Evidence
@@ -56,6 +58,8 @@ class Tuner:
             setup, options.target, options.toolchain, options.compiler, options.parameters, recorded
         )
         platform = self.target.platform
+        if platform is HOST and self.target.name == HOST.name and options.granularity != "function":
+            plain = guide(plain, progress)
         self.toolchain = Rewriting(
             confine(Advising(plain), options.granularity, platform), platform
         )
@@ -133,38 +137,39 @@ class Tuner:
         histories = [*self.shipped, *stored]
         return learn(subject, histories, self.objective, self.space, held_out=self.options.held_out)
 
-    def searcher(
-        self,
-        subject: Subject,
-        lesson: Lesson,
-        bench: Bench | None = None,
-        baseline: Baseline | None = None,
-    ) -> Searcher:
+    def evidence(
+        self, subject: Subject, lesson: Lesson, bench: Bench, baseline: Baseline
+    ) -> Evidence:
         space, steps = self.space, self.toolchain.steps
         if self.options.space == "large":
-            won = (step for winner in lesson.winners for step in winner if is_advice(step))
-            space = replace(
-                space, steps=(*space.steps, *(s for s in dict.fromkeys(won) if s in steps))
-            )
-        evidence = Evidence(
+            evolved = (step for winner in lesson.winners for step in winner if is_advice(step))
+            offered = filter(steps.__contains__, dict.fromkeys(evolved))
+            space = replace(space, steps=(*space.steps, *offered))
+        return Evidence(
             space,
             lesson.examples,
             lesson.records,
             steps,
             known=lesson.known,
-            dormant=partial(dormant, bench.program, space.steps, self.target.platform)
-            if bench
-            else frozenset,
+            dormant=partial(dormant, bench.program, space.steps, self.target.platform),
             baseline=self.objective.value(subject.baseline),
-            noise=baseline.timer.noise if baseline and baseline.timer else 0.0,
+            noise=baseline.timer.noise if baseline.timer else 0.0,
         )
-        # Each program gets other recipes, or training would try the same few on all of them.
-        rng = Random(f"{self.options.seed} {subject.digest}")
-        model, state = (
-            self._model(evidence),
-            States(bench, baseline) if bench and baseline else " ".join,
+
+    def searcher(
+        self, subject: Subject, lesson: Lesson, bench: Bench, baseline: Baseline
+    ) -> Searcher:
+        evidence = self.evidence(subject, lesson, bench, baseline)
+        model, rng = self._model(evidence), seeded(self.options.seed, subject)
+        state = States(bench, baseline)
+        return self._searcher(
+            Brief(evidence.space, model, rng, evidence.steps, lesson.winners, state)
         )
-        return self._searcher(Brief(space, model, rng, steps, lesson.winners, state))
+
+
+def seeded(seed: int, subject: Subject) -> Random:
+    """Each program gets other recipes, or training would try the same few on all of them."""
+    return Random(f"{seed} {subject.digest}")
 
 
 def open_program(
