@@ -8,6 +8,7 @@ from focus.evaluation.image import read_image
 from focus.frontend.platform import AU1500, HOST
 from focus.process import Limits
 from focus.program import Settings, load
+from focus.rewrites import Rewriting
 from focus.toolchains.base import effective
 from focus.toolchains.llvm import Llvm
 from focus.toolchains.workshop import Workshop
@@ -29,7 +30,7 @@ def fir(corpus):
 
 
 def test_the_spaces(llvm):
-    large, small = llvm.space("large"), llvm.space("small")
+    large, small = Rewriting(llvm, AU1500).space("large"), llvm.space("small")
     assert (len(large.steps) >= 80, large.length) == (True, 20)
     assert (len(small.steps), small.length) == (14, 5)
 
@@ -45,8 +46,14 @@ def test_every_step_builds_and_steps_of_a_group_override_each_other(llvm, fir, b
 @pytest.mark.parametrize("level", ["-O3 -flto", "-Oz -flto"])
 def test_steps_with_nothing_to_do_give_the_standard_build(llvm, fir, build, level):
     standard = build(llvm.plan(fir, level, ())).read_bytes()
-    assert build(llvm.plan(fir, level, ("lower-switch", "adce"))).read_bytes() == standard
-    assert build(llvm.plan(fir, level, ("regalloc-basic", "no-lsr"))).read_bytes() != standard
+    assert build(llvm.plan(fir, level, ("merge-functions", "adce"))).read_bytes() == standard
+    assert build(llvm.plan(fir, level, ("hide-stalls", "no-lsr"))).read_bytes() != standard
+
+
+def test_unrolling_an_unrolled_chain_of_branches_stays_within_the_limit(llvm, corpus, tmp_path):
+    adpcm = load([corpus / "dsp" / "adpcm.c"], Settings(), AU1500)
+    plan = Rewriting(llvm, AU1500).plan(adpcm, "-O3", ("c-unroll-8", "unroll-offsets-8"))
+    assert Workshop(tmp_path).keep(plan, Limits(cpu_seconds=10)).path.exists()
 
 
 def test_a_source_that_is_not_tuned_is_compiled_as_in_the_standard_build(llvm, fir):
