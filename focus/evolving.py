@@ -108,9 +108,16 @@ class Benchmark:
 
 
 def evolve(
-    tuner: Tuner, programs: Sequence[Program], store: Store, refused: Mapping[str, str]
+    tuner: Tuner,
+    programs: Sequence[Program],
+    store: Store,
+    refused: Mapping[str, str],
+    generations: int | None = None,
 ) -> Evolved:
-    """Ctrl-C ends it early, with the best so far. The same call then goes on from the store."""
+    """Unless told, it has as many generations as make `--evals` trials for each program.
+
+    Ctrl-C ends it early, with the best so far. The same call then goes on from the store.
+    """
     require_advice(tuner.toolchain.steps)
     ends = time.monotonic() + (tuner.options.time or math.inf)
     refusals, benchmarks = dict(refused), list[Benchmark]()
@@ -124,7 +131,13 @@ def evolve(
                     raise
                 except FocusError as error:
                     refusals[program.name] = str(error)
-            for evolved in _generations(tuner, benchmarks, evolved):  # noqa: B007, B020
+            if not benchmarks:
+                reasons = "".join(f"\n{name}: {reason}" for name, reason in refusals.items())
+                raise FocusError(f"No program can be trained on.{reasons}")
+            trials = SETTINGS.size * min(SETTINGS.subset, len(benchmarks))
+            generations = generations or math.ceil(tuner.options.evals * len(benchmarks) / trials)
+            for best in _generations(tuner, benchmarks, generations, evolved):
+                evolved = best
                 if time.monotonic() > ends:
                     break
         except KeyboardInterrupt:
@@ -132,15 +145,13 @@ def evolve(
     return evolved
 
 
-def _generations(tuner: Tuner, benchmarks: Sequence[Benchmark], best: Evolved) -> Iterator[Evolved]:
-    """The best so far, after each generation. There are as many as `--evals` is sure to cover."""
-    if not benchmarks:
-        return
+def _generations(
+    tuner: Tuner, benchmarks: Sequence[Benchmark], generations: int, best: Evolved
+) -> Iterator[Evolved]:
+    """The best so far, after each generation."""
     options, decision = tuner.options, next(iter(EVOLVED[tuner.options.searcher]))
     baselines = [each.baseline for each in benchmarks]
     population = found(decision, SETTINGS, Random(options.seed), baselines=baselines)
-    trials = SETTINGS.size * min(SETTINGS.subset, len(benchmarks))
-    generations = math.ceil(options.evals * len(benchmarks) / trials)
     unchanged = {each.name: 1.0 for each in benchmarks}
     best = replace(best, speedups=unchanged, noisy=any(each.noisy for each in benchmarks))
     with tuner.progress.stage("Evolving", generations) as advance:

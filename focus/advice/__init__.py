@@ -1,7 +1,7 @@
 """Priority functions that answer a stock LLVM's questions, as steps on top of its toolchain."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -23,30 +23,26 @@ VERSION = 1
 class Consultation:
     """What makes one command ask for advice.
 
-    Both the compiler and the linker are told to ask everything. Only the one that generates the
+    The compiler and the linker are both ready to ask everything. Only the one that generates the
     code then asks about registers.
     """
 
-    flags: tuple[str, ...]
+    flags: tuple[str, ...] = ()
     """For a compiler's driver."""
-    channels: tuple[Channel, ...]
+    channels: tuple[Channel, ...] = ()
 
     @classmethod
-    def compiling(cls, advice: Sequence[Advice], place: str) -> Self:
+    def of(cls, advice: Sequence[Advice], place: str, sources: int, *, links: bool = False) -> Self:
         """`place` starts the channels' paths. Commands that run together need one each."""
-        channels = tuple(Channel(f"{place}-{each.decision.prefix}", each) for each in advice)
-        flags = _mllvm(
-            option.format(channel.base)
-            for each, channel in zip(advice, channels, strict=True)
-            for option in each.decision.options
-        )
-        return cls(flags, channels)
-
-    @classmethod
-    def linking(cls, advice: Sequence[Advice], place: str) -> Self:
-        alike = cls.compiling(advice, place)
-        own = _mllvm(option for each in advice for option in each.decision.link_options)
-        return cls(tuple(f"-Wl,{word}" for word in (*alike.flags, *own)), alike.channels)
+        # Calls across files need LTO. A single file keeps the baseline's choice, often the better.
+        flags, channels = ["-flto"] if advice and sources != 1 else [], []
+        for each in advice:
+            decision = each.decision
+            channels.append(Channel(f"{place}-{decision.prefix}", each))
+            for option in decision.options + (decision.link_options if links else ()):
+                words = ("-mllvm", option.format(channels[-1].base))
+                flags += [f"-Wl,{word}" for word in words] if links else words
+        return cls(tuple(flags), tuple(channels))
 
 
 class Advising:
@@ -84,10 +80,11 @@ class Advising:
     def plan(self, program: Program, level: str, recipe: Recipe) -> Task:
         if not (advice := advice_in(recipe)):
             return self.inner.plan(program, level, recipe)
-        link = Consultation.linking(advice, "link")
+        count = len(program.sources)
+        link = Consultation.of(advice, "link", count, links=True)
         sources, channels = [], [*link.channels]
         for number, source in enumerate(program.sources):
-            asking = Consultation.compiling(advice if source.tuned else (), f"source{number}")
+            asking = Consultation.of(advice if source.tuned else (), f"source{number}", count)
             sources.append(replace(source, flags=(*source.flags, *asking.flags)))
             channels += asking.channels
         link_flags = (*program.link_flags, *link.flags)
@@ -126,10 +123,6 @@ def _connected(task: Task, channels: Mapping[str, Channel]) -> Task:
     named = (word.partition("-channel-base=")[2] for word in words if isinstance(word, str))
     own = tuple(channels[base] for base in named if base in channels)
     return replace(task, words=words, channels=own)
-
-
-def _mllvm(options: Iterable[str]) -> tuple[str, ...]:
-    return tuple(word for option in options for word in ("-mllvm", option))
 
 
 def _others(recipe: Recipe) -> Recipe:

@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from focus import process
@@ -62,15 +63,16 @@ def _build(fitting: Fitting, command: Command, start: Sequence[str], work: Path)
         path: added.tuned if _is_tuned(fitting.saved, path) else added.others
         for path in command.sources
     }
-    compiling = {
-        path: Consultation.compiling(fitting.advice, str(work / "source"))
-        for path in flags
-        if _is_tuned(fitting.saved, path)
+    consult = partial(
+        Consultation.of, fitting.advice, str(work / "ask"), len(fitting.saved.sources)
+    )
+    asking = {
+        path: consult() if _is_tuned(fitting.saved, path) else Consultation() for path in flags
     }
     edits = {path: text for path in flags if (text := _edited(fitting, command, path)) is not None}
     if command.compiles_only and len(flags) == 1:
         # With edits too, this gives the warnings and the list of headers of the user's own file.
-        _run([*start, *rest, *flags[command.sources[0]]], compiling.get(command.sources[0]))
+        _run([*start, *rest, *flags[command.sources[0]]], asking[command.sources[0]])
         if not edits:
             return
     objects = {}
@@ -87,14 +89,16 @@ def _build(fitting: Fitting, command: Command, start: Sequence[str], work: Path)
             given = ["-w", "-iquote", str(source.parent), str(place / source.name)]
         own = command.flags().compile
         words = [*start, *given, *own, *_debug(command), *flags[source], "-c"]
-        _run([*words, "-o", objects[source]], compiling.get(source))
+        _run([*words, "-o", objects[source]], asking[source])
     if not command.compiles_only:
         linked = (
             spell(option if option[0] == "-" else str(objects.get(command.path(option), option)), v)
             for option, v in command.options
         )
-        linking = Consultation.linking(fitting.advice, str(work / "link"))
-        _run([*start, *(word for words in linked for word in words), *added.link], linking)
+        _run(
+            [*start, *(word for words in linked for word in words), *added.link],
+            consult(links=True),
+        )
 
 
 def _debug(command: Command) -> list[str]:
@@ -160,8 +164,7 @@ def _say(caution: str) -> None:
     print(f"focus: {caution}", file=sys.stderr, flush=True)
 
 
-def _run(words: process.Command, consultation: Consultation | None) -> None:
-    asking = consultation or Consultation((), ())
+def _run(words: process.Command, asking: Consultation) -> None:
     done, _ = converse([*words, *asking.flags], asking.channels, limits=_LIMITS)
     sys.stdout.buffer.write(done.stdout)
     sys.stderr.buffer.write(done.stderr)

@@ -10,6 +10,7 @@ from focus.advice.steps import Advice, advice_in
 from focus.builds.scope import confine
 from focus.errors import FocusError
 from focus.frontend.platform import AU1500, C6713, HOST, Platform
+from focus.guided import STEP, guide, own_build
 from focus.program.flags import option_name
 from focus.recipe import Recipe
 from focus.report.recipe_file import SavedRecipe
@@ -51,8 +52,10 @@ class Fitting:
         simulated = self.platform.name in _SIMULATED
         own = self.compiler if self.fits and not simulated else None
         platform = HOST if self.platform is _UNKNOWN and not own else self.platform
-        opened = open_toolchain(self.saved.toolchain, platform, own)
-        confined = Advising(confine(opened, self.saved.granularity, self.platform))
+        opened: Toolchain = Advising(open_toolchain(self.saved.toolchain, platform, own))
+        if STEP.name in self.saved.steps and self.platform is HOST:
+            opened = guide(opened)
+        confined = confine(opened, self.saved.granularity, self.platform)
         if not self.rewrites:
             return confined
         from focus.rewrites import Rewriting  # isl is slow to import
@@ -119,6 +122,8 @@ class Fitting:
                 f"{found}, but the build uses {self.toolchain.compiler}, so its gain and its "
                 f"results are unchecked. {again}."
             )
+        if STEP.name in self.steps and self.platform is HOST:
+            yield from own_build.cautions()
         if skipped := [step for step in saved.steps if step not in self.toolchain.steps]:
             yield f"{self.toolchain.compiler} lacks these steps, so they are left out: " + (
                 " ".join(skipped)
