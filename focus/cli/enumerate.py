@@ -55,8 +55,10 @@ def enumerate_space(
     from focus.enumeration.exploring import enumerate_space
     from focus.report.enumeration import enumeration_summary
 
-    names = [] if steps is None else [name.strip() for name in steps.split(",")]
-    result = enumerate_space(progress=Bars(), **a.given(context) | {"steps": names})
+    options = a.given(context)
+    if steps is not None:
+        options["steps"] = [name.strip() for name in steps.split(",")]
+    result = enumerate_space(progress=Bars(), **options)
     if as_json:
         show_json(result.as_json())
     else:

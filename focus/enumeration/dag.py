@@ -103,9 +103,15 @@ def read_dag(path: Path) -> Dag:
         raise FocusError(f"{path} is not a DAG that `focus enumerate --out` wrote.") from error
 
 
-def shipped_dags(target: str) -> list[Dag]:
+def shipped_dags(target: str) -> dict[str, Dag]:
     """The DSP programs' small spaces on `au1500` or `c6713`."""
-    return [read_dag(path) for path in sorted((SHIPPED / target).glob(f"*{SUFFIX}"))]
+    return read_dags(SHIPPED / target)
+
+
+def read_dags(folder: Path) -> dict[str, Dag]:
+    """By program."""
+    dags = map(read_dag, sorted(folder.glob(f"*{SUFFIX}")))
+    return {dag.subject.program: dag for dag in dags}
 
 
 def _kept(measurements: Mapping[str, float]) -> dict[str, float]:

@@ -48,14 +48,15 @@ def brief(dag: Dag, model: Model, rng: Random, length: int | None = None) -> Bri
     return Brief(space, model, rng, dag.steps, state=lambda recipe: str(dag.state(recipe)))
 
 
-def replay(dag: Dag, searcher: Searcher, budget: int) -> Replayed:
-    """The search that the real driver makes, ending as it does when the space is exhausted."""
+def replay(dag: Dag, searcher: Searcher, budget: int, *, enough: float = 0) -> Replayed:
+    """The search that the real driver makes. It also ends once a cost is as low as `enough`."""
     evaluator, best, builds = Replay(dag), [dag.baseline], list[int]()
     driver = Driver(evaluator, _Forgetful(), None, 1)
 
-    def count(evaluation: Evaluation) -> None:
+    def count(evaluation: Evaluation) -> bool:
         best.append(min(best[-1], evaluator.cost(evaluation) or best[-1]))
         builds.append(evaluator.builds)
+        return best[-1] <= enough
 
     driver.run(searcher, budget, count)
     return Replayed(driver.evaluations, best[1:], builds)

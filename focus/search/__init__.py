@@ -15,7 +15,7 @@ from focus.search.leaf import LeafGenetic, LeafRandom
 from focus.search.pattern import PatternSearch
 from focus.search.random import RandomSearch
 
-SEARCHERS: dict[str, Callable[[Brief], Searcher]] = {
+SEQUENCE_SEARCHERS: dict[str, Callable[[Brief], Searcher]] = {
     "random": RandomSearch,
     "ga": Genetic,
     "ga-50": Ga50,
@@ -28,6 +28,11 @@ SEARCHERS: dict[str, Callable[[Brief], Searcher]] = {
     "pattern": PatternSearch,
     "leaf-random": LeafRandom,
     "leaf-ga": LeafGenetic,
+}
+"""These make recipes of a space's steps, from any model. The others write priority functions."""
+
+SEARCHERS: dict[str, Callable[[Brief], Searcher]] = {
+    **SEQUENCE_SEARCHERS,
     **{name: partial(GeneticProgramming, sizes=sizes) for name, sizes in EVOLVED.items()},
     "inliner": AdaptiveInliner,
 }

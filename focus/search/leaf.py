@@ -22,17 +22,17 @@ class Leaves:
         """The active steps of `attempted`, and then active steps of the model's."""
         recipe: Recipe = ()
         for step in attempted:
-            if self._is_active(recipe, step):
+            if self.is_active(recipe, step):
                 recipe += (step,)
         while len(recipe) < self._cap:
             offered = shuffled(odds_at(recipe, len(recipe), self._model).probabilities, self._rng)
-            active = next((step for step in offered if self._is_active(recipe, step)), None)
+            active = next((step for step in offered if self.is_active(recipe, step)), None)
             if active is None:
                 break
             recipe += (active,)
         return recipe
 
-    def _is_active(self, recipe: Recipe, step: str) -> bool:
+    def is_active(self, recipe: Recipe, step: str) -> bool:
         """A step that overrides or undoes earlier ones is not, or there would be no leaves."""
         if step in self._groups and self._groups[step] in map(self._groups.get, recipe):
             return False

@@ -14,7 +14,7 @@ from focus.search.stepwise import Stepwise, Trying
 Axis = Sequence[str]
 """Steps by rising number."""
 Point = dict[int, int]
-"""The place along each axis that the recipe uses, in the recipe's order."""
+"""The place along each axis that the recipe uses."""
 
 _OFF = -1
 _NUMBERED = re.compile(r"(.+-)(\d+)(@.+)?")
@@ -40,7 +40,7 @@ def axes(names: Sequence[str], steps: Mapping[str, Step]) -> Iterator[Axis]:
 
 
 class PatternSearch(Stepwise):
-    """From a recipe of the model's, it moves along every numbered axis and the recipe's own."""
+    """Each round starts from a recipe of the model's, and ends when its strides can't shrink."""
 
     def __init__(self, brief: Brief) -> None:
         super().__init__(brief)
@@ -53,13 +53,7 @@ class PatternSearch(Stepwise):
 
     def round(self) -> Trying[None]:
         here = dict(self._places[step] for step in self.draw())
-        chances = self.model.odds(None).probabilities
-        weights = {
-            number: sum(chances.get(step, 0) for step in axis)
-            for number, axis in enumerate(self._axes)
-            if len(axis) > 1 or number in here
-        }
-        strides = {n: max(1, len(self._axes[n]) // 3) for n in shuffled(weights, self.rng)}
+        strides = {number: max(1, len(self._axes[number]) // 3) for number in self._chosen(here)}
         while True:
             there = yield from self._explored(here, strides)
             if there != here:
@@ -68,6 +62,14 @@ class PatternSearch(Stepwise):
                 strides = {number: max(1, stride // 2) for number, stride in strides.items()}
             else:
                 return
+
+    def _chosen(self, start: Point) -> list[int]:
+        """The numbered axes, the start's own, and as many others as a recipe holds."""
+        chances = self.model.odds(None).probabilities
+        weights = {n: sum(chances.get(s, 0) for s in axis) for n, axis in enumerate(self._axes)}
+        order = shuffled(weights, self.rng)
+        others = [n for n in order if len(self._axes[n]) == 1 and n not in start]
+        return [number for number in order if number not in others[self.space.length :]]
 
     def _explored(self, here: Point, strides: Mapping[int, int]) -> Trying[Point]:
         """A stride each way along each axis in turn, keeping what is better."""
@@ -95,4 +97,6 @@ class PatternSearch(Stepwise):
         return points[recipes.index((yield from self.best(recipes)))]
 
     def _recipe(self, point: Point) -> Recipe:
-        return tuple(self._axes[number][place] for number, place in point.items())
+        """Numbers last, so that they apply to what the other steps make: fuse, then tile."""
+        order = sorted(point, key=lambda number: len(self._axes[number]) > 1)
+        return tuple(self._axes[number][point[number]] for number in order)
