@@ -26,6 +26,10 @@ class NoProfiler(FocusError):
     """The compiler can't make profile-guided builds."""
 
 
+class OwnClang(NoProfiler):
+    """It is the one that comes with focus."""
+
+
 class Profiler(Protocol):
     """A `unit` is a name for one source, which stays the same in both builds."""
 
@@ -102,7 +106,7 @@ def find_profiler(toolchain: Toolchain) -> Profiler:
     link = toolchain.plan(_PROBE, UNOPTIMISED, ())
     compiler = str(next(file for file in link.inputs if isinstance(file, Task)).words[0])
     if compiler == str(ZIG):
-        raise NoProfiler(
+        raise OwnClang(
             "The clang that comes with focus has no profile runtime. "
             "Use --toolchain gcc, or name an installed clang with --compiler."
         )

@@ -3,52 +3,19 @@
 from collections import Counter
 from collections.abc import Mapping
 
-import jinja2
-from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from focus.report.files import MARK
 from focus.report.page.drawing import as_element
 from focus.report.page.findings import Findings
-from focus.report.page.text import legible, signed_percent
-from focus.report.summary import amount
+from focus.report.page.templating import render
 
 
 def page(findings: Findings, figures: Mapping[str, Figure]) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=_shown,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters |= {
-        "amount": amount,
-        "times": "{:.3f}\N{MULTIPLICATION SIGN}".format,
-        "change": _change,
-        "counted": _counted,
-        "svg": as_element,
-    }
-    return environment.get_template("page.html").render(
-        mark=MARK,
+    return render(
+        "page.html",
+        {"svg": as_element},
         findings=findings,
         search=findings.search,
         figures=figures,
         outcomes=Counter(each.outcome for each in findings.search.evaluations),
     )
-
-
-def _shown(value: object) -> object:
-    if isinstance(value, str) and not isinstance(value, Markup):
-        return legible(value, lambda character: character.isprintable() or character in "\n\t")
-    return value
-
-
-def _change(after: float, before: float) -> str:
-    return signed_percent(after / before - 1) if before else ""
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,68 @@
+"""`focus aestimo`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from focus.cli import arguments as a
+
+
+def _option(metavar: str | None, text: str, *names: str, panel: str = "Study") -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel=panel)
+
+
+Program = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="[PROGRAM...]", help="C files, a folder, or a focus.toml."),
+]
+Inputs = Annotated[
+    Path | None,
+    _option("DIR", "One input for each file. It takes the place of {} in --args.", panel="Program"),
+]
+Logs = Annotated[
+    list[Path] | None, _option("PATH", "Compare logs that you have, with no program.", "--log")
+]
+Only = Annotated[str | None, _option("NAME", "Study inline, unroll or vectorise alone.")]
+Within = Annotated[float | None, _option("D", "Inputs that differ by no more are alike.")]
+Pairs = Annotated[int | None, _option("N", "Timings of each pairing (default 10), or 0 for none.")]
+Retime = Annotated[bool, _option(None, "Don't reuse earlier timings.", "--retime")]
+Out = Annotated[
+    Path | None, _option("DIR", "Save the HTML page and CSV files here.", panel="Output")
+]
+
+
+def aestimo(
+    context: typer.Context,
+    program: Program = None,
+    toolchain: a.Toolchain = None,
+    compiler: a.Compiler = None,
+    parameter: a.Parameter = None,
+    cflags: a.Cflags = None,
+    args: a.Args = None,
+    stdin: a.Stdin = None,
+    inputs: Inputs = None,
+    timeout: a.Timeout = None,
+    ignore: a.Ignore = None,
+    tolerance: a.Tolerance = None,
+    check: a.Check = None,
+    logs: Logs = None,
+    only: Only = None,
+    within: Within = None,
+    pairs: Pairs = None,
+    retime: Retime = False,
+    seed: a.Seed = None,
+    jobs: a.Jobs = None,
+    out: Out = None,
+    as_json: a.Json = False,
+) -> None:
+    """Find which training inputs matter for profile-guided builds."""
+    from focus.aestimo import study
+    from focus.aestimo.terminal import tables
+    from focus.cli.terminal import Bars, show, show_json
+
+    found = study.aestimo(progress=Bars(), **a.given(context))
+    if as_json:
+        show_json(found.as_json())
+    else:
+        show(tables(found))
