@@ -65,7 +65,11 @@ def analyze(
     require_within("srate", srate, 1, 100)
     function = parse(read_text(Path(expr), MEGABYTE), str(expr))
     graph = Path(dotfname or f"{Path(expr).stem}.dot")
-    require_writable(graph, ours=bool(dotfname) or is_marked(graph, _MARK))
+    if not dotfname and graph.exists() and not is_marked(graph, _MARK):
+        raise FocusError(
+            f"{graph} exists, and focus didn't write it. Name the graph with -dotfname."
+        )
+    require_writable(graph, ours=True)
     benchmarks, found = read_spec(Path(benches)), []
     with (
         open_training_set(benchmarks, split(options)[1], progress) as training_set,
