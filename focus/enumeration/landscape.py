@@ -14,7 +14,7 @@ class Landscape:
     """Minima and walks are among the recipes of full length. Neighbours differ in one place."""
 
     recipes: int
-    """Of every length from 1."""
+    """Of every length, the empty one included."""
     nodes: int
     binaries: int
     optimum: Recipe
@@ -35,7 +35,7 @@ class Landscape:
 
     @property
     def effective_share(self) -> float:
-        return (self.nodes - 1) / self.recipes
+        return self.nodes / self.recipes
 
     @property
     def mean_distance(self) -> float:
@@ -74,7 +74,7 @@ def survey(dag: Dag) -> Landscape:
     while (moving := downhill[ends] != ends).any():
         ends, moves = downhill[ends], moves + moving
     return Landscape(
-        recipes=sum(width**length for length in range(1, dag.length + 1)),
+        recipes=sum(width**length for length in range(dag.length + 1)),
         nodes=len(dag.nodes),
         binaries=len({each.binary for each in dag.evaluations if each.binary}),
         optimum=recipe,

@@ -14,7 +14,7 @@ from focus.evaluation.states import LAST_KIND, in_build_order
 from focus.recipe import Recipe, Step
 
 MOST_RECIPES = 1_000_000
-"""Fourteen steps at length 5 give 579,194."""
+"""Fourteen steps at length 5 give 579,195."""
 
 Successors = Mapping[Recipe, Sequence[Recipe]]
 FindStates = Callable[[Sequence[Recipe]], Iterable[str]]
@@ -22,7 +22,7 @@ FindStates = Callable[[Sequence[Recipe]], Iterable[str]]
 
 def successors(steps: Mapping[str, Step], length: int) -> Successors:
     """What each step makes of each recipe that has room for one, all in the build's order."""
-    if sum(len(steps) ** each for each in range(1, length + 1)) > MOST_RECIPES:
+    if sum(len(steps) ** each for each in range(length + 1)) > MOST_RECIPES:
         raise FocusError(
             f"{len(steps)} steps at length {length} give over {MOST_RECIPES:,} recipes, which is "
             "too many to enumerate. Lower --length, or name fewer steps with --steps."
