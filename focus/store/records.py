@@ -1,9 +1,18 @@
 """What the store knows about a program, and the form in which evaluations are written down."""
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from focus.recipe import Evaluation
+from focus.recipe import Evaluation, Outcome
+
+IMPORTED = "imported:"
+"""Starts the key of all that came from elsewhere. No search has such a key, so none recalls it."""
+
+OUTCOMES = {outcome.value: outcome for outcome in Outcome}
+"""Ten times as quick as calling `Outcome`."""
+
+compact_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,15 @@ class Subject(Portrait):
     compiler: str
     level: str
     baseline: Mapping[str, float]
+
+    @property
+    def imported(self) -> bool:
+        return self.key.startswith(IMPORTED)
+
+    @property
+    def teaches(self) -> bool:
+        """Finch's runs are stored too, and have no baseline that a model could compare with."""
+        return bool(self.baseline)
 
 
 @dataclass(frozen=True)

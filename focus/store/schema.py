@@ -9,7 +9,7 @@ APPLICATION_ID = int.from_bytes(b"focs")
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
         """CREATE TABLE subjects (
-            id INTEGER PRIMARY KEY,
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
             key TEXT NOT NULL UNIQUE,
             program TEXT NOT NULL,
             family TEXT NOT NULL,
@@ -23,7 +23,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             features TEXT NOT NULL
         )""",
         """CREATE TABLE searches (
-            id INTEGER PRIMARY KEY,
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
             subject INTEGER NOT NULL REFERENCES subjects,
             settings TEXT NOT NULL,
             horizon INTEGER,
@@ -44,22 +44,25 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         )""",
     ),
 )
-"""The statements that lead to each format version from the last. A released entry is final."""
+"""The statements that lead to each format version from the last. A released entry is final.
+
+No number is ever given out twice, so a search that outlives a pruning can't write under another's.
+"""
 
 VERSION = len(MIGRATIONS)
 
 
-def migrate(connection: sqlite3.Connection, name: str) -> None:
+def migrate(connection: sqlite3.Connection, name: str, remedy: str) -> None:
     """Call within a write transaction. A file that is refused is left as it was."""
     (application,) = connection.execute("PRAGMA application_id").fetchone()
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     (tables,) = connection.execute("SELECT count(*) FROM sqlite_master").fetchone()
-    if application != APPLICATION_ID and (application or version or tables):
-        raise FocusError(f"{name} is another program's database. Give --store another file.")
+    if version < 0 or (application != APPLICATION_ID and (application or version or tables)):
+        raise FocusError(f"{name} is another program's database. {remedy}")
     if version > VERSION:
         raise FocusError(
             f"{name} is a store of format {version}, from a newer focus; this one reads formats "
-            f"up to {VERSION}. Upgrade focus, or give --store another file."
+            f"up to {VERSION}. Upgrade focus."
         )
     for statements in MIGRATIONS[version:]:
         for statement in statements:

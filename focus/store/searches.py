@@ -3,13 +3,11 @@
 import contextlib
 import json
 import sqlite3
-import threading
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from focus.errors import FocusError
-from focus.store.database import BUSY_SECONDS, Store, default_path
+from focus.store.database import Store
 from focus.store.records import Portrait
 from focus.store.schema import VERSION, migrate
 
@@ -30,22 +28,25 @@ class StoredSearch:
 class Searches(Store):
     """A store that is open for reading only."""
 
-    def __init__(self, path: Path | None = None) -> None:
-        self.path = path or default_path()
-        self._turn = threading.RLock()
-        with self._errors():
-            if not self.path.is_file():
-                raise FocusError(
-                    f"There is no store at {self.path}. Run `focus search` first, or give --store "
-                    "the file that the search used."
-                )
-            address = f"{self.path.absolute().as_uri()}?mode=ro"
-            self._connection = sqlite3.connect(address, BUSY_SECONDS, uri=True)
-        try:
-            self._bring_up_to_date()
-        except FocusError:
-            self.close()
-            raise
+    def _mode(self) -> str:
+        if not self.path.is_file():
+            raise FocusError(
+                f"There is no store at {self.path}. Run `focus search` first, or give --store "
+                "the file that the search used."
+            )
+        # Only with the right to write can SQLite undo what a killed writer left half done. Where
+        # the file is write-protected, it does without.
+        return "rw"
+
+    def _prepare(self) -> None:
+        """An older format is migrated in a copy in memory."""
+        ((version,),) = self.read("PRAGMA user_version")
+        if 0 <= version < VERSION:
+            with contextlib.closing(self._connection) as file:
+                self._connection = sqlite3.connect(":memory:", check_same_thread=False)
+                file.backup(self._connection)
+        migrate(self._connection, str(self.path), self._remedy)
+        self.read("PRAGMA query_only = ON")
 
     def ended(self) -> list[StoredSearch]:
         """The latest first."""
@@ -72,13 +73,3 @@ class Searches(Store):
             (search.key,),
         )
         return Portrait(program, family, digest, target, toolchain, goal, json.loads(features))
-
-    def _bring_up_to_date(self) -> None:
-        """An older format is migrated in a copy in memory."""
-        ((version,),) = self.read("PRAGMA user_version")
-        with self._errors():
-            if 0 <= version < VERSION:
-                with contextlib.closing(self._connection) as file:
-                    self._connection = sqlite3.connect(":memory:")
-                    file.backup(self._connection)
-            migrate(self._connection, str(self.path))

@@ -1,4 +1,5 @@
 import contextlib
+import shutil
 import sqlite3
 
 import pytest
@@ -8,6 +9,7 @@ from focus.recipe import Evaluation, Outcome
 from focus.store import schema
 from focus.store.database import Store
 from focus.store.records import Subject
+from focus.store.searches import Searches
 
 SUBJECT = Subject(
     *("it's; --", "fir", "digest", "au1500", "llvm", "speed", {"depth": 2.5}),
@@ -84,4 +86,16 @@ def test_a_migration_is_applied_whole_or_not_at_all(tmp_path, monkeypatch):
     monkeypatch.setattr(schema, "MIGRATIONS", (*current, (added,)))
     with Store(path) as store:
         assert store.read("PRAGMA user_version") == [(schema.VERSION,)]
+        assert store.histories()[0].evaluations() == [RIGHT]
+
+
+def test_a_reader_undoes_what_a_killed_writer_left_half_done(tmp_path):
+    with Store(tmp_path / "store") as store:
+        store.begin(SUBJECT, {}).record([RIGHT])
+        with store.writing() as connection:
+            connection.execute("PRAGMA cache_size = 1")  # So that it writes before it commits.
+            connection.execute("UPDATE evaluations SET cause = hex(zeroblob(1000000))")
+            for name in ("store", "store-journal"):
+                shutil.copy(tmp_path / name, tmp_path / f"killed-{name}")
+    with Searches(tmp_path / "killed-store") as store:
         assert store.histories()[0].evaluations() == [RIGHT]
