@@ -1,6 +1,7 @@
 """The one place that starts subprocesses: argument lists, limits, group kill, bounded output."""
 
 import contextlib
+import fcntl
 import math
 import os
 import resource
@@ -11,15 +12,18 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from focus.errors import FocusError, Stopped
+from focus.folders import NO_ROOM, DiskFull, require_room
 
 MEGABYTE = 1 << 20
 _STOP_CHECK_SECONDS = 0.05
+_LIFELINE = 200
+"""A descriptor so high that it doesn't change those that the child's own files get."""
 
 Command = Sequence[str | Path]
 
@@ -87,6 +91,7 @@ def run(
 ) -> Finished:
     """Run a command to its end or to a limit. Its process group never outlives the call.
 
+    That holds even if focus is killed. A full disk raises `DiskFull`, however the command ended.
     With `grace`, a command that is cut short gets SIGTERM first, and that many seconds to clear up.
     """
     words = tuple(map(str, command))
@@ -95,6 +100,7 @@ def run(
         (stdin or Path(os.devnull)).open("rb") as source,
         tempfile.TemporaryFile() as stdout,
         tempfile.TemporaryFile() as stderr,
+        _lifeline() as lifeline,
     ):
         started = time.perf_counter()
         try:
@@ -106,10 +112,12 @@ def run(
                 cwd=folder,
                 env=environment,
                 start_new_session=True,
+                pass_fds=[lifeline],
             )
         except OSError as error:
             raise FocusError(f"Can't run {words[0]}: {error.strerror}.") from error
         try:
+            _tie(lifeline, child.pid, signal.SIGTERM if grace else signal.SIGKILL)
             _restrict(child.pid, limits)
             ended = _wait(child.pid, started + limits.seconds, limits)
             seconds = time.perf_counter() - started
@@ -121,7 +129,7 @@ def run(
             os.killpg(child.pid, signal.SIGKILL)
             _, status, usage = os.wait4(child.pid, 0)
             child.returncode = os.waitstatus_to_exitcode(status)
-        return Finished(
+        finished = Finished(
             command=words,
             status=child.returncode,
             stdout=_read(stdout, limits),
@@ -130,11 +138,43 @@ def run(
             cpu_seconds=usage.ru_utime + usage.ru_stime,
             timed_out=not ended or child.returncode == -signal.SIGXCPU,
         )
+        _require_room(finished, folder)
+    return finished
+
+
+@contextlib.contextmanager
+def _lifeline() -> Iterator[int]:
+    """The reading end of a pipe whose other end only this process holds."""
+    with contextlib.ExitStack() as stack:
+        reading, writing = os.pipe()
+        stack.callback(os.close, writing)
+        stack.callback(os.close, reading)
+        most, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+        lifeline = fcntl.fcntl(reading, fcntl.F_DUPFD_CLOEXEC, min(_LIFELINE, most // 2))
+        stack.callback(os.close, lifeline)
+        yield lifeline
+
+
+def _tie(lifeline: int, group: int, ending: signal.Signals) -> None:
+    """Have the kernel signal the group when the pipe breaks, as it does however focus dies."""
+    fcntl.fcntl(lifeline, fcntl.F_SETSIG, ending)
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, -group)
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def _require_room(finished: Finished, folder: Path | None) -> None:
+    """A full disk cuts output short and fails builds, and either would be stored for good."""
+    require_room(Path(tempfile.gettempdir()))
+    if finished.status and folder and folder.is_dir():
+        require_room(folder)
+        # Neither a quota shows in the free space, nor a large file that the tool has removed.
+        if any(os.strerror(number).encode() in finished.stderr for number in NO_ROOM):
+            raise DiskFull(folder)
 
 
 def _restrict(pid: int, limits: Limits) -> None:
     # Set from outside, since preexec_fn is unsafe with threads. There is always a CPU limit, so
-    # that a spinning child ends even if focus itself is killed.
+    # that a spinning child ends even if it has dropped its lifeline and focus is killed.
     cpu = math.ceil(limits.cpu_seconds or limits.seconds * (os.cpu_count() or 1) + 1)
     for kind, soft, hard in (
         (resource.RLIMIT_CPU, cpu, cpu + 1),

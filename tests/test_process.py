@@ -1,3 +1,6 @@
+import os
+import shutil
+import subprocess
 import sys
 import threading
 import time
@@ -6,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from focus import process
+from focus import folders, process
 from focus.errors import FocusError, Stopped
-from focus.folders import cached, scratch
+from focus.folders import DiskFull, cached, scratch
 from focus.process import MEGABYTE, Limits
 
 
@@ -67,7 +70,7 @@ def test_a_cold_cache_is_filled_once_and_never_seen_half_full(tmp_path, monkeypa
     with pytest.raises(FocusError):
         cached("entry", fill)
     with ThreadPoolExecutor(4) as pool:
-        found = [*pool.map(lambda _: len([*cached("entry", fill).iterdir()]), range(4))]
+        found = [*pool.map(lambda _: len([*cached("entry", fill).glob("[!.]*")]), range(4))]
     assert (found, len(fills)) == ([2] * 4, 2)
 
 
@@ -76,3 +79,73 @@ def test_a_live_scratch_folder_is_not_swept():
         assert first.exists()
     assert not first.exists()
     assert not second.exists()
+
+
+def test_children_and_scratch_folders_do_not_outlive_a_killed_focus(tmp_path):
+    os.mkfifo(said := tmp_path / "said")
+    script = f"""
+from pathlib import Path
+from focus import folders, process
+with folders.scratch(Path({str(tmp_path)!r})) as folder:
+    process.run(["sh", "-c", "sleep 0.2; sleep 600 & echo $$ $! >../said; wait"], folder=folder)
+"""
+    with subprocess.Popen([sys.executable, "-c", script]) as parent:
+        children = [*map(int, said.read_text().split())]
+        parent.kill()
+    assert [*map(gone, children)] == [True, True]
+    # As if another had been killed before it could hold its folder.
+    (tmp_path / f"focus-scratch-{os.getuid()}-bare").mkdir()
+    assert len([*tmp_path.iterdir()]) == 3
+    with scratch(tmp_path):
+        pass
+    assert [*tmp_path.iterdir()] == [said]
+
+
+def test_a_child_may_close_its_descriptors_and_gets_the_usual_ones():
+    script = "import os; print(os.open('/', 0)); os.closerange(3, 999); print('alive')"
+    assert process.run([sys.executable, "-c", script]).stdout.split() == [b"3", b"alive"]
+
+
+def test_a_link_named_like_a_scratch_folder_is_not_followed(tmp_path, write):
+    kept = write("mine/notes", "text")
+    (tmp_path / f"focus-scratch-{os.getuid()}-link").symlink_to(kept.parent)
+    with scratch(tmp_path):
+        assert [*kept.parent.iterdir()] == [kept]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda entry: (entry / "tool").write_text("texx"),
+        lambda entry: (entry / "tool").write_text(""),
+        lambda entry: (entry / "tool").chmod(0o644),
+        lambda entry: (entry / "notes").unlink(),
+        lambda entry: (entry / ".seal").write_bytes(b"\xff"),
+        lambda entry: [file.unlink() for file in entry.iterdir()],
+        lambda entry: (shutil.rmtree(entry), entry.touch()),
+    ],
+)
+def test_a_damaged_cache_entry_is_made_again(tmp_path, monkeypatch, damage):
+    monkeypatch.setenv("FOCUS_CACHE", str(tmp_path))
+
+    def fill(folder):
+        (folder / "notes").touch()
+        (folder / "tool").touch(0o755)
+        (folder / "tool").write_text("text")
+
+    entry = cached("entry", fill)
+    (entry / "notes").write_text("added later")
+    assert (cached("entry", fill) / "notes").read_text() == "added later"
+    damage(entry)
+    assert cached("entry", fill) == entry
+    assert ((entry / "tool").read_text(), (entry / "notes").read_text()) == ("text", "")
+
+
+def test_a_full_disk_is_an_error_and_never_a_result(tmp_path, monkeypatch):
+    with pytest.raises(DiskFull):
+        process.run(["cp", sys.executable, "/dev/full"], folder=tmp_path, environment={})
+    with pytest.raises(DiskFull), scratch(tmp_path):
+        Path("/dev/full").write_text("text")
+    monkeypatch.setattr(folders, "LEAST_ROOM", 1 << 62)
+    with pytest.raises(DiskFull):
+        process.run(["true"])
