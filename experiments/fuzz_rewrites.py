@@ -8,7 +8,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.rewrites.fuzzing import run_batch
+from tests.rewrites.fuzzing import run_arithmetic, run_batch
 
 BATCH = 50
 
@@ -18,11 +18,13 @@ def main() -> int:
     parser.add_argument("--nests", type=int, default=5000)
     parser.add_argument("--seed", type=int, default=1000)
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the C files")
+    parser.add_argument("--arithmetic", action="store_true", help="integer functions, not nests")
     options = parser.parse_args()
+    run = run_arithmetic if options.arithmetic else run_batch
     nests, rewritten, failures, applied = 0, 0, 0, Counter[str]()
     while nests < options.nests:
         with tempfile.TemporaryDirectory() as scratch:
-            batch = run_batch(options.seed + nests // BATCH, BATCH, options.keep or Path(scratch))
+            batch = run(options.seed + nests // BATCH, BATCH, options.keep or Path(scratch))
         nests, rewritten = nests + batch.nests, rewritten + batch.rewritten
         applied += batch.applied
         if batch.failure:

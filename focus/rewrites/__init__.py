@@ -10,7 +10,7 @@ from focus.frontend.platform import Platform
 from focus.program.records import Program
 from focus.progress import Progress
 from focus.recipe import Recipe, Space, Step
-from focus.rewrites.catalogue import SMALL_SPACE, SPACE, Steps, parse
+from focus.rewrites.catalogue import ARITHMETIC, SMALL_SPACE, SPACE, Stage, Steps, parse
 from focus.rewrites.survey import Survey
 from focus.rewrites.verdicts import LoopReport, Verdict, reports
 from focus.toolchains.base import BuildFlags, Toolchain, effective
@@ -20,6 +20,9 @@ __all__ = ["LoopReport", "Rewriting", "Verdict", "explain", "rewrite"]
 
 VERSION = 3
 """Raise it whenever a step may give other code, so that stored evaluations are not recalled."""
+
+WITH_SHORT_MULTIPLIER = ("c6713",)
+"""The platforms for the arithmetic rewrites. Their `int` has 32 bits, and their multiplier 16."""
 
 _STEPS = Steps({})
 _LOCK = threading.Lock()
@@ -31,8 +34,12 @@ def rewrite(program: Program, recipe: Recipe, platform: Platform) -> Program:
     requests = [request for name in effective(recipe, _STEPS) if (request := parse(name))]
     if not requests:
         return program
+    rules = frozenset(r.rewrite.name for r in requests if r.rewrite.stage is Stage.ARITHMETIC)
+    others = [request for request in requests if request.rewrite.name not in rules]
     with _LOCK:
-        return _survey(program, platform).rewritten(program, requests)
+        if rules and platform.name in WITH_SHORT_MULTIPLIER:
+            program = _respelled(program, platform, rules)
+        return _survey(program, platform).rewritten(program, others) if others else program
 
 
 def explain(program: Program, platform: Platform) -> list[LoopReport]:
@@ -44,7 +51,12 @@ def explain(program: Program, platform: Platform) -> list[LoopReport]:
         return list(reports(program, survey))
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=32)
+def _respelled(program: Program, platform: Platform, rules: frozenset[str]) -> Program:
+    return _survey(program, platform).respelled(program, rules)
+
+
+@lru_cache(maxsize=16)
 def _survey(program: Program, platform: Platform) -> Survey:
     return Survey(program, platform)
 
@@ -78,7 +90,8 @@ class Rewriting:
     def space(self, name: str) -> Space:
         space = self.inner.space(name)
         if name == "large":
-            return replace(space, steps=space.steps + SPACE)
+            is_short = self._platform.name in WITH_SHORT_MULTIPLIER
+            return replace(space, steps=space.steps + SPACE + ARITHMETIC * is_short)
         return replace(space, steps=space.steps or SMALL_SPACE)
 
     def set_up(self, progress: Progress) -> None:

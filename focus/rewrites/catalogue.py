@@ -10,7 +10,15 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 
 from focus.recipe import Step
-from focus.rewrites import pipelining, reordering, scalars, splitting, unrolling, walking
+from focus.rewrites import (
+    conditions,
+    pipelining,
+    reordering,
+    scalars,
+    splitting,
+    unrolling,
+    walking,
+)
 from focus.rewrites.context import Context
 from focus.rewrites.statements import Body, Loop
 
@@ -20,6 +28,7 @@ KIND = "rewrite"
 class Stage(IntEnum):
     """A stage's steps run in the recipe's order. Each obscures the loop for those before it."""
 
+    ARITHMETIC = auto()
     NEST = auto()
     UNROLL = auto()
     PIPELINE = auto()
@@ -54,6 +63,14 @@ REWRITES = {
     rewrite.name: rewrite
     for rewrite in (
         Rewrite("unroll", "Unroll by {}", Stage.UNROLL, unrolling.unroll, amounts=_FACTORS),
+        Rewrite(
+            "unroll-to",
+            "Unroll until the body has about {} operators and operands",
+            Stage.UNROLL,
+            unrolling.unroll_to,
+            amounts=range(16, 701),
+            family="unroll",
+        ),
         Rewrite(
             "unroll-full",
             "Replace a loop of up to {} iterations by its iterations",
@@ -126,6 +143,15 @@ REWRITES = {
             (0, 1),
         ),
         Rewrite(
+            "eager",
+            "Evaluate both sides of && and ||, where that is safe",
+            Stage.NEST,
+            conditions.eager,
+        ),
+        Rewrite("narrow", "Multiply in 16 bits what is known to fit", Stage.ARITHMETIC, None),
+        Rewrite("multiply", "Form 64-bit products without a call", Stage.ARITHMETIC, None),
+        Rewrite("divide", "Divide by constants by multiplying", Stage.ARITHMETIC, None),
+        Rewrite(
             "pipeline",
             "Software-pipeline, {} stage(s) deep",
             Stage.PIPELINE,
@@ -170,15 +196,18 @@ SPACE = tuple(
     f"c-{name}"
     for names in (
         "unroll-2 unroll-3 unroll-4 unroll-8 unroll-2@1 unroll-4@1 unroll-8@1 unroll-4@2",
+        "unroll-to-100 unroll-to-200",
         "unroll-full-4 unroll-full-8 unroll-full-20 unroll-full-64",
         "jam-2 jam-3 jam-4 jam-8 jam-2@1 jam-4@1 jam-4@2 jam-outer-2 jam-outer-4",
         "interchange interchange@1 swap@1 tile-32 tile-64 tile-256",
-        "fuse distribute peel-1 flatten unswitch",
+        "fuse distribute peel-1 flatten unswitch eager",
         "pipeline-1 pipeline-2 pipeline-1@1 pipeline-2@1",
         "scalars scalars@1 hoist hoist@1 pointers count-down restrict pad",
     )
     for name in names.split()
 )
+
+ARITHMETIC = tuple(f"c-{name}" for name, each in REWRITES.items() if each.stage is Stage.ARITHMETIC)
 
 SMALL_SPACE = tuple(
     f"c-{name}"
@@ -216,7 +245,7 @@ def parse(name: str) -> Request | None:
     if not match or match[1] not in REWRITES:
         return None
     rewrite, amount, where = REWRITES[match[1]], int(match[2] or 0), match[3] or ""
-    if amount not in (rewrite.amounts or [0]):
+    if amount not in (rewrite.amounts or [0]) or (where and rewrite.stage is Stage.ARITHMETIC):
         return None
     return (
         Request(rewrite, amount, int(where))
@@ -229,7 +258,7 @@ class Steps(Mapping[str, Step]):
     """A toolchain's steps and the rewrites. Lists the space's, but finds any well-formed name."""
 
     def __init__(self, others: Mapping[str, Step]) -> None:
-        self._listed = {**others, **{name: _step(name) for name in SPACE}}
+        self._listed = {**others, **{name: _step(name) for name in SPACE + ARITHMETIC}}
 
     def __getitem__(self, name: str) -> Step:
         return self._listed.get(name) or _step(name)
@@ -251,7 +280,7 @@ def _step(name: str) -> Step:
     overrides = rewrite.stage is not Stage.NEST or (
         rewrite.amounts and rewrite.name != "unroll-full"
     )
-    family = "scalars" if rewrite.mark == "scalars" else rewrite.name
+    family = rewrite.name if rewrite.stage is Stage.NEST else rewrite.mark
     group = f"c-{family}@{name.partition('@')[2]}" if overrides else ""
     summary += f" ({where})" if where else ""
     return Step(name, summary, (), KIND, group, grows=rewrite.name not in _LEAN)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from focus.rewrites.growth import sealed
 from focus.rewrites.nests import Draft, Nests
 from focus.rewrites.overlap import check
 from focus.rewrites.printing import Printer, Style
@@ -34,12 +35,13 @@ def edited(page: Page, edits: Iterable[Edit]) -> bytes:
 
 @lru_cache(maxsize=1024)
 def edits_of(page: Page, nests: Nests, draft: Draft, restricts: bool) -> tuple[Edit, ...]:
-    original, body = nests.original.body, draft.body
+    original = nests.original.body
+    body = sealed(draft.body, original, nests.overlap.origins)
     if restricts:
         with suppress(Refusal):
             return _Change(
                 page, nests, original, nests.extents[0].start, nests.extents[-1].end
-            ).restricted(draft)
+            ).restricted(replace(draft, body=body))
     if draft is nests.original:
         return ()
     first, last = 0, len(original)

@@ -32,7 +32,7 @@ class Expr:
     """
 
     __slots__ = (
-        *("args", "calls", "key", "loads", "op", "size", "text"),
+        *("args", "callees", "calls", "key", "loads", "op", "size", "text"),
         *("type", "value", "variables", "writes", "written"),
     )
 
@@ -55,8 +55,10 @@ class Expr:
         size, loads, calls, writes = 1, op in ELEMENTS, op == IMPURE, op in WRITES
         if writes and isinstance(args[0], Variable):
             written = args[0].variables
+        callees: tuple[str, ...] = (text,) if op in ("call", IMPURE) else ()
         for arg in args:
             key += arg.key
+            callees += arg.callees
             size += arg.size
             variables = variables | arg.variables if variables else arg.variables
             loads |= arg.loads
@@ -67,6 +69,7 @@ class Expr:
         self.variables: frozenset[Variable] = variables
         self.written: frozenset[Variable] = written
         self.loads: bool = loads
+        self.callees: tuple[str, ...] = callees
         self.calls: bool = calls
         self.writes: bool = writes or calls
 

@@ -7,12 +7,13 @@ from functools import lru_cache
 from focus.frontend.tree import Extent, Symbol
 from focus.rewrites.catalogue import Request
 from focus.rewrites.context import Context
+from focus.rewrites.growth import weight
 from focus.rewrites.overlap import Overlap, Pair
 from focus.rewrites.refusal import Refusal, require
 from focus.rewrites.splitting import fuse
-from focus.rewrites.statements import Body, Loop, Statement, loops, size
+from focus.rewrites.statements import Body, Loop, Statement, loops
 
-LARGEST = 4000
+LARGEST = 2000
 """How many nodes the steps may add to the nests, unless they name their loops."""
 
 
@@ -79,6 +80,8 @@ class _Attempt:
     draft: Draft
     request: Request
     refusals: list[str] = field(default_factory=list)
+    growth: int = 0
+    """What this step has added so far, which the draft doesn't show yet."""
 
     def run(self) -> Draft:
         body = self._body(self.draft.body)
@@ -137,13 +140,15 @@ class _Attempt:
             else:
                 assert rewrite.apply
                 changed = rewrite.apply(loop, context)
-            growth = (
-                size(self.draft.body) + size(changed) - loop.size - size(self.nests.original.body)
+            before, after = (loop, *self.nests.original.body), self.draft.body + changed
+            growth = self.growth + weight(after, overlap.origins) - weight(before, overlap.origins)
+            require(
+                growth <= LARGEST * (16 if request.loop else 1), "the nest would grow too large"
             )
-            require(growth <= LARGEST * (8 if request.loop else 1), "the nest would grow too large")
         except Refusal as refusal:
             self.refusals.append(str(refusal))
             return None
+        self.growth += weight(changed, overlap.origins) - weight((loop,), overlap.origins)
         draft = self.draft
         self.draft = Draft(
             draft.body, draft.checked | overlap.checked, draft.trusted | overlap.trusted

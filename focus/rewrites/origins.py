@@ -28,6 +28,7 @@ class Origins:
         self._values: dict[Symbol, list[Node]] = defaultdict(list)
         self._calls: dict[str, list[tuple[Function, Node]]] = defaultdict(list)
         self._pure: dict[str, bool] = {}
+        self._bulk: dict[str, int] = {}
         self._apart: dict[tuple[str, _Origin, _Origin], bool] = {}
         for function in functions:
             for node in function.body.walk():
@@ -63,6 +64,15 @@ class Origins:
             nodes = self._functions[name].body.walk()
             self._pure[name] = depth < DEEPEST and all(self._is_local(n, depth) for n in nodes)
         return self._pure[name]
+
+    def bulk(self, name: str, depth: int = 0) -> int:
+        """The nodes that a call may become once inlined."""
+        if name in self._functions and name not in self._bulk and depth < DEEPEST:
+            self._bulk[name] = 0
+            nodes = list(self._functions[name].body.walk())
+            callees = (self.bulk(node.callee, depth + 1) for node in nodes if node.callee)
+            self._bulk[name] = len(nodes) + sum(callees)
+        return self._bulk.get(name, 0)
 
     def _is_local(self, node: Node, depth: int) -> bool:
         if node.kind is Kind.CALL:

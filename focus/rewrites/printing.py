@@ -147,7 +147,7 @@ class Printer:
             again = self._test(loop, plus(index, loop.step))
             body += [f"if (!({again}))", *self.indented(["break;"]), *self.lines(loop.between)]
         header = f"for ({declaration if is_inline else name} = {start};{test}; {step}) {{"
-        lines = [header, *self.indented(body), "}"]
+        lines = [*["#pragma GCC unroll 1"] * loop.is_sealed, header, *self.indented(body), "}"]
         self._taken.remove(name)
         return (
             lines

@@ -17,6 +17,7 @@ class Statement:
     size: int = field(init=False)
     calls: bool = field(init=False)
     """Whether it calls a function that may read or write memory."""
+    callees: tuple[str, ...] = field(init=False)
     has_loop: bool = field(init=False)
 
     def __post_init__(self) -> None:
@@ -29,6 +30,7 @@ class Statement:
             declared=own.union(*[part.declared for part in inner]),
             size=1 + sum([part.size for part in parts]),
             calls=any(part.calls for part in parts),
+            callees=tuple([name for part in parts for name in part.callees]),
             has_loop=isinstance(self, Loop) or any(part.has_loop for part in inner),
         )
 
@@ -117,6 +119,8 @@ class Loop(Statement):
     """Whether the index is known to end exactly on `stop`."""
     is_tiles: bool = False
     """Whether it steps from tile to tile. Its last step is cut short, so that it can't overflow."""
+    is_sealed: bool = False
+    """Whether the compiler is asked not to unroll it."""
     between: Body = ()
     """Runs after each iteration but the last. A loop that has any runs at least once."""
 

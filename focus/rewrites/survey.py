@@ -1,8 +1,9 @@
 """A program, parsed and analysed once, to which any number of recipes are then applied."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from focus.errors import FocusError
@@ -10,11 +11,14 @@ from focus.frontend.platform import Platform
 from focus.frontend.source_file import SourceFile
 from focus.frontend.tree import Function
 from focus.program.records import Program, Source
+from focus.rewrites.arithmetic import respelled
 from focus.rewrites.catalogue import Request, Stage
 from focus.rewrites.file import File, Found
+from focus.rewrites.flow import Flow
 from focus.rewrites.nests import Nests
 from focus.rewrites.origins import Origins
 from focus.rewrites.padding import paddings
+from focus.rewrites.ranges import Ranges
 from focus.rewrites.ranking import rank_loops
 from focus.rewrites.text import Page
 
@@ -42,15 +46,18 @@ class Survey:
         ranking = rank_loops([*chain(*functions.values())], [*chain(*own.values())], program.hot)
         self._hot = ranking.hot
         self._files: dict[int, File] = {}
+        self._flows: dict[int, Callable[[], Flow]] = {}
         for place in own:
             source, file = program.sources[place], parsed[place]
             content = source.path.read_bytes() if source.text is None else source.text
+            variables = file.variables()
+            self._flows[place] = partial(Flow, content, functions[place], variables, mentions)
             self._files[place] = File(
                 Page(content, source.flags),
                 own[place],
                 Origins(functions[place], mentions),
                 ranking,
-                paddings(content, functions[place], file.variables(), mentions),
+                paddings(content, functions[place], variables, mentions),
                 may_fuse=platform.name not in WITHOUT_FUSING,
                 obstacle=_obstacle(source, file),
             )
@@ -95,6 +102,17 @@ class Survey:
         for place, each in chosen.items():
             if text := self._files[place].rewritten(each):
                 sources[place] = replace(sources[place], text=text)
+        return replace(program, sources=tuple(sources))
+
+    def respelled(self, program: Program, rules: Collection[str]) -> Program:
+        """With the arithmetic of its hot functions rewritten."""
+        sources = list(program.sources)
+        for place, file in self._files.items():
+            hot = [f for f in file.functions if not program.hot or f.name in program.hot]
+            if hot and not file.obstacle:
+                ranges = Ranges(self._flows[place]())
+                if text := respelled(file.page, hot, ranges, rules):
+                    sources[place] = replace(sources[place], text=text)
         return replace(program, sources=tuple(sources))
 
     def _nests(self, label: str | int) -> list[tuple[int, Nests]]:

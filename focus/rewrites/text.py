@@ -1,7 +1,9 @@
 """What a function's text shows beyond its tree: where macros, directives and statements end."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 
 from focus.frontend.tree import IN_MACRO, Extent, Function, Kind, Node
@@ -9,6 +11,11 @@ from focus.rewrites.refusal import require
 
 _SEPARATORS = bytes(c if chr(c).isalnum() or c == ord("_") else ord(" ") for c in range(256))
 _HARMLESS_PRAGMAS = ([b"pragma", b"scop"], [b"pragma", b"endscop"])
+_LONGEST_OPERATION = 400
+_KEYWORDS = frozenset(b"if for while switch return else do".split())
+_BRACKETS = re.compile(
+    rb"""/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\b(\w+)\s*\(|[()]""", re.DOTALL
+)
 
 
 def words(text: bytes) -> list[bytes]:
@@ -55,7 +62,7 @@ class Text:
     """One function's text."""
 
     def __init__(self, content: bytes, function: Function) -> None:
-        self.content = content
+        self.content, self._body = content, function.body
         nodes = list(function.body.walk())
         self._leaves = sorted(n.extent.start for n in nodes if n.extent and not n.children)
         symbols = [*function.parameters, *(n.symbol for n in nodes if n.kind is Kind.DECLARATION)]
@@ -113,6 +120,48 @@ class Text:
             case Kind.DECLARATION:
                 return self.content[extent(node).start : parts[0].start].rstrip().endswith(b"=")
         return True
+
+    def shows_operands(self, node: Node) -> bool:
+        """Whether text may be put around each operand of a binary operator.
+
+        A macro within an operand must stand for a whole operand, or it could end elsewhere.
+        """
+        whole = extent(node)
+        text = self.content[whole.start : whole.end]
+        if whole.end - whole.start > _LONGEST_OPERATION or b"#" in text:
+            return False
+        return (
+            self.shows_operator(node)
+            and self._is_outside_macros(extent(node.children[0]).end)
+            and all(self._stands_alone(part) for part in node.children)
+        )
+
+    def _stands_alone(self, node: Node) -> bool:
+        start, end = extent(node).start, extent(node).end
+        text = self.content[start:end]
+        leaves = sum(1 for part in node.walk() if part.extent and not part.children)
+        return (
+            bool(text)
+            and text.count(b"(") == text.count(b")")
+            and self._count(start, end) == leaves
+        )
+
+    def _is_outside_macros(self, offset: int) -> bool:
+        """A macro may use its argument twice, or make a string of it."""
+        return not any(start <= offset < end for start, end in self._macro_arguments)
+
+    @cached_property
+    def _macro_arguments(self) -> list[tuple[int, int]]:
+        """The brackets after each name that is neither a keyword nor a function that is called."""
+        found, opened = [], []
+        body = extent(self._body)
+        called = {n.callee.encode() for n in self._body.walk() if n.callee} | _KEYWORDS
+        for match in _BRACKETS.finditer(self.content, body.start, body.end):
+            if match[0].endswith(b"("):
+                opened.append(match.end() if match[1] and match[1] not in called else None)
+            elif match[0] == b")" and opened and (start := opened.pop()):
+                found.append((start, match.end()))
+        return found
 
     def quote(self, constant: Node) -> str:
         """An operand of such a node as it is written, or nothing if that can't be moved."""

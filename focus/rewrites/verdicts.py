@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from focus.program.records import Program
-from focus.rewrites.catalogue import REWRITES, Request, Rewrite
+from focus.rewrites.catalogue import REWRITES, Request, Rewrite, Stage
 from focus.rewrites.file import File, Found
 from focus.rewrites.refusal import Refusal, require
 from focus.rewrites.restricting import outline
 from focus.rewrites.survey import Survey
 
-_SAMPLE_AMOUNTS = {"unroll-full": 64, "tile": 32, "pipeline": 2}
+_SAMPLE_AMOUNTS = {"unroll-to": 300, "unroll-full": 64, "tile": 32, "pipeline": 2}
 _SAME_WHEN_NAMED = ("jam-outer", "swap")
 
 
@@ -37,7 +37,11 @@ class LoopReport:
 
 
 def reports(program: Program, survey: Survey) -> Iterator[LoopReport]:
-    rewrites = [each for name, each in REWRITES.items() if name not in _SAME_WHEN_NAMED]
+    rewrites = [
+        each
+        for name, each in REWRITES.items()
+        if name not in _SAME_WHEN_NAMED and each.stage is not Stage.ARITHMETIC
+    ]
     for place, file, found in survey.loops():
         yield LoopReport(
             found.name,

@@ -1,5 +1,6 @@
 """Rewrites a file of random nests, and compares it with the original under gcc's sanitizers."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,12 +10,18 @@ from focus import process
 from focus.frontend.platform import C6713, HOST
 from focus.program.records import Program, Source
 from focus.rewrites import rewrite
-from focus.rewrites.catalogue import REWRITES
+from focus.rewrites.catalogue import ARITHMETIC, REWRITES, Stage
 
+from . import arithmetic_generator
 from .nest_generator import LARGEST, MARGIN, SIDE, Nest
 
 SANITIZED = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
-SELDOM_LEGAL = ("jam", "interchange", "tile", "fuse", "flatten", "distribute", "unswitch")
+SELDOM_LEGAL = ("jam", "interchange", "tile", "fuse", "flatten", "distribute", "unswitch", "eager")
+MARKS = {
+    "narrow": rb"short\)\(.*?\) \* \(",
+    "multiply": rb"\)focus_\w*product",
+    "divide": rb"\)focus_\w*divide",
+}
 
 PRELUDE = f"""
 #include <stdio.h>
@@ -98,20 +105,35 @@ def run_batch(seed: int, count: int, folder: Path) -> Batch:
     return Batch(count, rewritten, applied, failure)
 
 
+def run_arithmetic(seed: int, count: int, folder: Path) -> Batch:
+    """The same for functions of integer arithmetic. It counts operators, not nests."""
+    original, changed = folder / f"integers{seed}.c", folder / f"respelled{seed}.c"
+    original.write_text(arithmetic_generator.program(Random(seed), count))
+    program = Program("integers", "integers", (Source(original),), str(seed))
+    text = rewrite(program, ARITHMETIC, replace(HOST, name=C6713.name)).sources[0].text
+    changed.write_bytes(text)
+    applied = Counter({name: len(re.findall(mark, text)) for name, mark in MARKS.items()})
+    expected, found = _output(original, (), ""), _output(changed, SANITIZED, "")
+    assert expected.count("\n") == count, expected
+    differences = [line for line in found.splitlines() if line not in expected.splitlines()]
+    failure = "" if found == expected else "\n".join([f"seed {seed}", *differences[:12]])
+    return Batch(count, count, applied, failure)
+
+
 def _effective_steps(rng, program, platform, function, loops):
     """Random steps for one function's loops, less those that change nothing."""
     rare = [(name, loop) for name in SELDOM_LEGAL for loop in range(1, loops + 1)]
     others = [
         (name, rng.randint(1, loops))
-        for name in REWRITES
-        if name not in (*SELDOM_LEGAL, "jam-outer", "swap")
+        for name, each in REWRITES.items()
+        if name not in (*SELDOM_LEGAL, "jam-outer", "swap") and each.stage is not Stage.ARITHMETIC
     ]
     steps, text = {}, None
     for choices, wanted in ((rare, rng.randint(1, 2)), (others, rng.randint(2, 5))):
         for name, loop in rng.sample(choices, len(choices)):
             if len(steps) >= wanted or name in steps:
                 continue
-            amounts = REWRITES[name].amounts[: 8 if name == "unroll-full" else 3]
+            amounts = REWRITES[name].amounts[: {"unroll-full": 8, "unroll-to": 200}.get(name, 3)]
             step = f"c-{name}{f'-{rng.choice(amounts)}' if amounts else ''}@{function}.{loop}"
             after = rewrite(program, (*steps.values(), step), platform).sources[0].text
             if after not in (text, None):

@@ -139,6 +139,9 @@ static void {self.name}(int n, int m, {t} *a, {t} *b, {t} *c, {t} x[][{SIDE}], {
             left, right = f"(unsigned char){left}", f"(unsigned char){right}"
         if rng.random() < 0.08:
             return f"({indices[-1]} > 2 ? {left} : {right})"
+        if rng.random() < 0.08:
+            guarded = rng.choice([left, right, f"{right} > 3", "m", self._element(indices)])
+            return f"({self.type})({left} > 2 {rng.choice(['&&', '||'])} {guarded})"
         return f"({left} {rng.choice('+-**')} {right})"
 
     def _element(self, indices, is_target=False):

@@ -57,5 +57,7 @@ void indirect_jam(int *p, int *q, int n) { for (int i = 0; i < n; i++) for (int 
 void indirect_restrict(int *p, int *q, int n) { for (int i = 0; i < n; i++) q[i] = p[a[i]]; }
 void recurrence_pipeline(int n) { for (int i = 0; i < n; i++) a[b[0]++] = a[i]; }
 void changing_unswitch(int n) { for (int i = 0; i < n; i++) if (a[0]) a[i] = 0; }
+void guarded_load_eager(int *p, int n) { for (int i = 0; i < n; i++) a[i] = i > 0 && p[i - 1]; }
+void guarded_division_eager(int n) { for (int i = 0; i < n; i++) a[i] = i && n / i; }
 void variable_flatten(int n) { for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) grid[i][j] = 0; }
 void visible_pad(int n) { for (int i = 0; i < n; i++) grid[i][0] = 0; }

@@ -11,7 +11,7 @@ from focus.rewrites import rewrite
 from focus.rewrites.catalogue import SPACE
 from focus.rewrites.overlap import Overlap
 
-from .fuzzing import run_batch
+from .fuzzing import run_arithmetic, run_batch
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -19,6 +19,17 @@ def test_random_nests_are_unchanged_in_effect(seed, tmp_path):
     batch = run_batch(seed, 40, tmp_path)
     assert batch.failure == ""
     assert batch.rewritten > 30
+
+
+def test_random_arithmetic_is_unchanged_in_effect(tmp_path):
+    batch = run_arithmetic(0, 100, tmp_path)
+    assert batch.failure == ""
+    assert min(batch.applied.values()) > 20
+
+
+def test_overlooking_a_use_of_an_array_is_caught(monkeypatch, tmp_path):
+    monkeypatch.setattr("focus.rewrites.flow.Flow._is_followed", lambda *_: True)
+    assert run_arithmetic(0, 100, tmp_path).failure
 
 
 @pytest.mark.parametrize(
