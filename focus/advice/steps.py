@@ -1,25 +1,28 @@
 """A priority function as a step, whose name holds all of it: `inline-if:lt(cost_estimate,500)`."""
 
+import contextlib
 import re
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 
 from focus.advice.answers import answerer
 from focus.advice.decisions import DECISIONS, Decision
-from focus.errors import FocusError
 from focus.priority import syntax
 from focus.priority.evaluator import as_function
 from focus.priority.expression import Expression, Kind, argument, constant
 from focus.priority.formula import formula
+from focus.priority.scanner import Malformed, Scanner
 from focus.priority.simplify import simplify
 from focus.recipe import Step
 from focus.toolchains.channels import Answerer
 
 KIND = "priority function"
+LONGEST_FUNCTION = 20_000
 
-_TOKEN = re.compile(rf"(?P<opcode>[a-z]+)\(|(?P<number>{syntax.NUMBER})|(?P<word>\w+)|[,)]|(.)")
-_LONGEST_NAME = 20_000
+_TOKEN = re.compile(rf"(?P<opcode>[a-z]+)\(|(?P<number>{syntax.NUMBER})|\w+|.", re.DOTALL)
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,36 +61,61 @@ class Advice:
         return f"{node.opcode}({','.join(map(self._written, node.operands))})"
 
 
-def function(decision: Decision, text: str) -> Expression:
-    """Reads what follows the colon of a step's name. Raises FocusError if it is malformed."""
-    words = {"true": constant(True, Kind.BOOLEAN), "false": constant(False, Kind.BOOLEAN)}
-    for kind, names in ((Kind.REAL, decision.reals), (Kind.BOOLEAN, decision.booleans)):
-        words |= {name: argument(index, kind) for index, name in enumerate(names)}
+class _Translated(Scanner):
+    """A step's function in the Finch manual's syntax, with errors that point into the step."""
 
-    def in_finch_syntax(token: re.Match[str]) -> str:
+    def __init__(self, decision: Decision, text: str) -> None:
+        self._prefix = decision.prefix
+        words = {str(x).lower(): constant(x, Kind.BOOLEAN) for x in (False, True)}
+        for kind, names in ((Kind.REAL, decision.reals), (Kind.BOOLEAN, decision.booleans)):
+            words |= {name: argument(index, kind) for index, name in enumerate(names)}
+        tokens = [token for token in _TOKEN.finditer(text) if token[0] != ","]
+        pieces = [self._piece(token, words) for token in tokens]
+        self._starts = [0, *accumulate(map(len, pieces))]
+        self._places = [*(token.start() for token in tokens), len(text)]
+        super().__init__("".join(pieces), decision.prefix)
+
+    def error(self, cause: str, offset: int) -> Malformed:
+        return self._at(self._places[bisect_right(self._starts, offset) - 1], cause)
+
+    def _at(self, place: int, cause: str) -> Malformed:
+        column = len(self._prefix) + place + 2
+        return Malformed(f"The {self._prefix} step is malformed at character {column}: {cause}.")
+
+    def _piece(self, token: re.Match[str], words: Mapping[str, Expression]) -> str:
         if token["opcode"]:
             return f"({token['opcode']} "
         if token["number"]:
             return f"(dconst {token['number']})"
-        if token[0] in words:
-            return str(words[token[0]])
-        if token[0] not in (",", ")"):
-            raise FocusError(f"{decision.prefix} has no feature called {token[0]!r}.")
-        return token[0].strip(",")
+        if token[0] not in (")", *words):
+            wanted = "a number, an operation or a feature"
+            raise self._at(token.start(), f"{token[0]!r} is not {wanted}: {', '.join(words)}")
+        return str(words.get(token[0], ")"))
 
-    return syntax.parse(_TOKEN.sub(in_finch_syntax, text), decision.prefix, decision.signature)
+
+def function(decision: Decision, text: str) -> Expression:
+    """Reads what follows the colon of a step's name. Raises `Malformed`."""
+    if len(text) > LONGEST_FUNCTION:
+        raise Malformed(f"A priority function may have {LONGEST_FUNCTION:,} characters at most.")
+    scanner = _Translated(decision, text)
+    expression = syntax.read_expression(scanner, decision.signature)
+    if not scanner.at_end:
+        raise scanner.unexpected("nothing after the function")
+    return expression
 
 
 @lru_cache(maxsize=1024)
+def read(name: str) -> Advice:
+    """For a name that `is_advice`. Raises `Malformed`."""
+    prefix, _, text = name.partition(":")
+    return Advice(DECISIONS[prefix], function(DECISIONS[prefix], text))
+
+
 def parse(name: str) -> Advice | None:
     """None for any name that is not a well-formed priority function's."""
-    prefix, _, text = name.partition(":")
-    if prefix not in DECISIONS or len(name) > _LONGEST_NAME or name.split() != [name]:
-        return None
-    try:
-        return Advice(DECISIONS[prefix], function(DECISIONS[prefix], text))
-    except FocusError:
-        return None
+    with contextlib.suppress(Malformed):
+        return read(name) if is_advice(name) else None
+    return None
 
 
 def is_advice(name: str) -> bool:

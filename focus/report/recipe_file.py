@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
+from focus.advice import steps as advice
 from focus.errors import FocusError
 from focus.program.flags import LEVEL, option_name
 from focus.program.records import Program
@@ -27,6 +28,13 @@ def _no_file(target: str) -> str:
     return target
 
 
+def _well_formed(step: str) -> str:
+    """A slip in a priority function is refused with its place, not skipped as an unknown step."""
+    if advice.is_advice(step):
+        advice.read(step)
+    return step
+
+
 _Line = Annotated[str, Field(pattern=r"^\P{Cc}*$")]
 # `--target FILE.toml` runs that file's commands, so a recipe may not name one.
 _TargetName = Annotated[_Line, AfterValidator(_no_file)]
@@ -37,7 +45,7 @@ class SavedRecipe(BaseModel, frozen=True):
     """Only `steps` is needed, so that people can write one themselves."""
 
     focus_recipe: int = FORMAT
-    steps: list[_Line]
+    steps: list[Annotated[_Line, AfterValidator(_well_formed)]]
     level: _Line | None = None
     program: _Line | None = None
     digest: str | None = None

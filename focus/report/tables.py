@@ -22,12 +22,12 @@ _MARKS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 
 
 def training_table(training: Training) -> RenderableType:
-    table, found = _evolved(training) if isinstance(training, Evolved) else _searched(training)
+    programs, found = _evolved(training) if isinstance(training, Evolved) else _searched(training)
     lines = [f"Refused {name}: {reason}" for name, reason in training.refused.items()]
     lines += found
     if training.interrupted:
         lines.append("Interrupted. The same command goes on from here.")
-    return Group(table, *(Text(f"\n{line}") for line in lines))
+    return Group(programs, *(Text(f"\n{line}") for line in lines))
 
 
 def _evolved(evolved: Evolved) -> tuple[Table, list[str]]:
@@ -40,7 +40,7 @@ def _evolved(evolved: Evolved) -> tuple[Table, list[str]]:
         f"{', in timings that are not confirmed' * evolved.noisy}. "
         f"The evaluations are in {evolved.store}."
     )
-    return _table(("Program", ">Speed-up"), rows), lines
+    return table(("Program", ">Speed-up"), rows), lines
 
 
 def _searched(training: Training) -> tuple[Table, list[str]]:
@@ -58,7 +58,7 @@ def _searched(training: Training) -> tuple[Table, list[str]]:
             f"{first.subject.target}, {first.subject.compiler}). "
             f"The evaluations are in {training.store}."
         )
-    return _table(("Program", ">Evaluations", ">Speed-up", "Recipe"), rows), lines
+    return table(("Program", ">Evaluations", ">Speed-up", "Recipe"), rows), lines
 
 
 def feature_table(description: Description) -> RenderableType:
@@ -66,7 +66,7 @@ def feature_table(description: Description) -> RenderableType:
     shares = description.lesson.variance_explained
     parts = " + ".join(f"{share:.1%}" for share in shares)
     return Group(
-        _table(("Feature", ">Value", "Meaning"), rows),
+        table(("Feature", ">Value", "Meaning"), rows),
         "",
         facts(
             {
@@ -81,7 +81,7 @@ def feature_table(description: Description) -> RenderableType:
 
 def step_table(steps: Sequence[Step]) -> RenderableType:
     rows = [(step.name, step.kind, step.summary) for step in steps]
-    return Group(_table(("Step", "Kind", "What it does"), rows), Text(f"\n{len(steps)} steps"))
+    return Group(table(("Step", "Kind", "What it does"), rows), Text(f"\n{len(steps)} steps"))
 
 
 def loop_table(loops: Sequence[LoopReport]) -> RenderableType:
@@ -117,7 +117,7 @@ def target_table(results: Sequence[SearchResult]) -> RenderableType:
             for count in marks
         ),
     ]
-    return _table(["", *(f">{result.subject.target}" for result in results)], rows)
+    return table(["", *(f">{result.subject.target}" for result in results)], rows)
 
 
 def run_lines(result: RunResult, with_profile: bool) -> Iterator[str]:
@@ -134,16 +134,16 @@ def run_lines(result: RunResult, with_profile: bool) -> Iterator[str]:
     yield f"focus: {spent} ({build})"
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
     """A heading that starts with `>` is of a column of numbers."""
-    table = Table(box=None, pad_edge=False)
+    built = Table(box=None, pad_edge=False)
     for place, heading in enumerate(headings, start=1):
-        table.add_column(
+        built.add_column(
             Text(heading.removeprefix(">")),
             justify="right" if heading.startswith(">") else "left",
             no_wrap=place < len(headings),
             overflow="fold",
         )
     for row in rows:
-        table.add_row(*map(Text, row))
-    return table
+        built.add_row(*map(Text, row))
+    return built

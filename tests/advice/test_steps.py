@@ -11,6 +11,7 @@ from focus.advice.steps import Advice, parse
 from focus.errors import FocusError
 from focus.priority.breeding import Breeder
 from focus.priority.simplify import simplify
+from focus.report.recipe_file import read_recipe
 from focus.toolchains.base import effective
 
 
@@ -47,6 +48,21 @@ def test_a_name_holds_the_whole_function_and_no_white_space(decision):
 )
 def test_a_malformed_name_is_no_step(advising, name):
     assert name not in advising.steps
+
+
+@pytest.mark.parametrize(
+    ("step", "said"),
+    [
+        ("inline-if:lt(cost,1)", "character 14: 'cost' is not .* cost_estimate"),
+        ("inline-if:lt(1, 2)", "character 16: ' ' is not"),
+        ("inline-if:and(true,edge_count)", "character 20: operand 2 of and must be Boolean"),
+        ("evict-by:sqrt(progress", "character 23: expected '\\)'"),
+        ("evict-by:is_free", "character 10: .* a real one is needed"),
+    ],
+)
+def test_a_slip_in_a_recipe_gets_its_place_and_cause(write, step, said):
+    with pytest.raises(FocusError, match=said):
+        read_recipe(write("recipe.json", json.dumps({"steps": [step]})))
 
 
 def test_a_step_shows_its_simplified_formula(advising):
