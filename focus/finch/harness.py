@@ -1,5 +1,6 @@
 """`focus finch`: evolves a priority function on a training set, and keeps its state on disk."""
 
+import statistics
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -175,5 +176,5 @@ class _Harness:
 
 
 def _mean(costs: Sequence[float | None]) -> float | None:
-    shares = [cost / len(costs) for cost in costs if cost is not None]
-    return sum(shares) if len(shares) == len(costs) else None
+    known = [cost for cost in costs if cost is not None]
+    return statistics.mean(known) if len(known) == len(costs) else None

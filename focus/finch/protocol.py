@@ -4,6 +4,7 @@ import contextlib
 import math
 import os
 import re
+import reprlib
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,7 +23,9 @@ from focus.recipe import Outcome
 _PROTOCOL_FILES = ("config", "evaluate", "notes", "pfun.l", "srate")
 _FITNESS = re.compile(rf"{NUMBER}|[-+]?nan|\+?inf(inity)?", re.IGNORECASE)
 _OUTCOMES = {"run": Outcome.CRASHED, "check": Outcome.WRONG_OUTPUT}
-_SHORT_FILE, _MESSAGES_SHOWN = 200, 2000
+_SHORT_FILE = 4096
+"""Room for any double as `%f` prints it, which can take over 300 digits."""
+_MESSAGES_SHOWN = 2000
 
 
 @dataclass(frozen=True)
@@ -77,9 +80,7 @@ def open_site(
 
 def run_job(site: Site, job: Job) -> Findings:
     try:
-        with tempfile.TemporaryDirectory(
-            prefix=f"{job.benchmark.number}-", dir=site.folder
-        ) as home:
+        with tempfile.TemporaryDirectory(dir=site.folder, ignore_cleanup_errors=True) as home:
             _furnish(Path(home), site, job)
             return _run_phases(Path(home), site, job)
     except OSError as error:
@@ -107,8 +108,8 @@ def _run_phases(home: Path, site: Site, job: Job) -> Findings:
         for phase in phases:
             for command in job.benchmark.commands.get(phase, ()):
                 # Set-up often starts with `rm -f *`.
-                with contextlib.suppress(FileExistsError):
-                    os.link(home / "pfun.l", folder / "pfun.l")
+                if not (folder / "pfun.l").exists():
+                    (folder / "pfun.l").write_text(job.function + "\n")
                 shell = ("/bin/sh", "-c", command)
                 ended = process.run(
                     shell, limits=site.limits, folder=folder, environment=environment
@@ -130,7 +131,7 @@ def _results(home: Path, job: Job) -> Findings:
     written = _short_text(home / "evaluate" / "fitness").strip()
     if _FITNESS.fullmatch(written):
         return Findings(fitness=_bounded(float(written)))
-    found = f"holds {written!r}" if written else "is missing or empty"
+    found = f"holds {reprlib.repr(written)}" if written else "is missing or empty"
     cause = f"$FINCH_HOME/evaluate/fitness {found}. A phase must write one number there."
     return Findings(Outcome.WRONG_OUTPUT, f"Benchmark {job.benchmark.title}: {cause}")
 

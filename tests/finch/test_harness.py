@@ -212,9 +212,14 @@ def test_keep_going_ranks_failures_last(example, spec):
     assert evolve(path, initial="_state_0").curve == evolved.curve
 
 
-@pytest.mark.parametrize("written", ["inf", "-nan", "1e999"])
-def test_an_overflow_is_the_worst_fitness(spec, written):
-    assert evolve(spec(f'{PROXY} run = "echo {written} > fitness";'), **TINY).curve == [LARGEST]
+@pytest.mark.parametrize(
+    ("written", "fitness"),
+    [("inf", LARGEST), ("-nan", LARGEST), ("1e999", LARGEST), (f"{1e300:f}", 1e300), ("-.5", -0.5)],
+    ids=lambda value: str(value)[:8],
+)
+def test_fitnesses_as_c_prints_them(spec, written, fitness):
+    path = spec(*[f'{PROXY} run = "echo {written} > fitness";'] * 3)
+    assert evolve(path, gens=1, popsize=1).curve == [fitness]
 
 
 @pytest.mark.parametrize(
@@ -247,3 +252,22 @@ def test_finch_home_is_optional_but_must_be_a_folder(example, monkeypatch):
         evolve("bench.spec", **TINY)
     monkeypatch.delenv("FINCH_HOME")
     assert evolve("bench.spec", **TINY).measured
+
+
+def test_a_cluster_evolves_the_same_function_and_reports_failures(example, spec):
+    distributed = pytest.importorskip("distributed")
+    options = {"gens": 2, "popsize": 4}
+    here = evolve("bench.spec", **options)
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with distributed.LocalCluster(
+        n_workers=1, processes=False, scheduler_kwargs={"dashboard": False}, **loopback
+    ) as cluster:
+        there = evolve("bench.spec", scheduler=cluster.scheduler_address, **options)
+        with pytest.raises(FocusError, match="Benchmark 0, phase link: `false`"):
+            evolve(spec('link = "false";'), scheduler=cluster.scheduler_address, **options)
+    assert (there.best, there.curve, there.measured) == (here.best, here.curve, here.measured)
+
+
+def test_usepbs_submits_pbs_jobs(cli):
+    pytest.importorskip("dask_jobqueue")
+    assert "#PBS" in cli("finch", "-usepbs", "--dry-run", "bench.spec").stdout

@@ -154,8 +154,8 @@ static struct finch_node *read_node(struct parser *parser, int depth)
         const char *start = parser->at;
         node->operands[i] = read_node(parser, depth + 1);
         if (OPCODES[node->operands[i]->opcode].result != kinds[i])
-            malformed(parser, start,
-                      kinds[i] == 'r' ? "this operand must be real" : "this operand must be Boolean");
+            malformed(parser, start, kinds[i] == 'r' ? "this operand must be real"
+                                                     : "this operand must be Boolean");
     }
     if (!accept(parser, ")"))
         malformed(parser, parser->at, "expected ')'");
