@@ -6,6 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from focus.cluster import ClusterError, Engine, open_engine
 from focus.errors import FocusError
+from focus.folders import DiskFull
 from focus.models import BLIND
 from focus.program import Corpus, Program
 from focus.result import SearchResult, Training
@@ -84,7 +85,7 @@ class _Searches:
     def _search(self, program: Program, deadline: Deadline) -> _Finished:
         try:
             return program, tune_on(self._engine, self._tuner, program, self._store, deadline)
-        except (StoreError, ClusterError):
+        except (StoreError, ClusterError, DiskFull):
             raise
         except FocusError as refusal:
             return program, refusal

@@ -55,7 +55,8 @@ class _Jobs:
     """Replaces each job that ends, since training outlasts a queue's time limit."""
 
     def __init__(self, queue: Queue, cluster: LocalCluster, security: Security) -> None:
-        self._queue, self._scheduler, self._security = queue, cluster.scheduler, security
+        self._queue, self._security = queue, security
+        self._scheduler: Any = cluster.scheduler
         self._numbers = itertools.count()
         self._submitted: set[Any] = set()
         self._submitting = asyncio.Lock()

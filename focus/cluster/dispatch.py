@@ -7,12 +7,14 @@ import asyncio
 import contextlib
 import operator
 import pickle
+from collections.abc import Callable
+from concurrent import futures
 from dataclasses import dataclass, field
+from typing import Any
 
 from distributed import Client, Future, KilledWorker
-from distributed.client import FutureCancelledError
 
-from focus.cluster.engine import ClusterError, Unfit
+from focus.cluster.engine import ClusterError, Misinstalled, Unfit
 from focus.cluster.roster import Line, Roster
 from focus.cluster.station import Reply
 from focus.errors import FocusError
@@ -20,7 +22,12 @@ from focus.errors import FocusError
 MOST_DEATHS = 5
 """A call that this many workers died under is taken to be what kills them."""
 _LOOK_SECONDS = 1
+_LOST = (
+    "The connection to the Dask scheduler is lost. Start it again, and the same command goes on "
+    "from here."
+)
 
+_Task = Future[Any]
 _Turn = asyncio.Future[str]
 """Gives a waiting call its worker."""
 
@@ -29,10 +36,10 @@ _Turn = asyncio.Future[str]
 class Post:
     """One station, as the driver sees it."""
 
-    pickled: Future
+    pickled: _Task
     """A task and not scattered data, so that Dask can make it again when its holder dies."""
     line: Line[_Turn] = field(default_factory=Line)
-    stations: dict[str, Future] = field(default_factory=dict)
+    stations: dict[str, _Task] = field(default_factory=dict)
     """By worker."""
 
 
@@ -40,7 +47,7 @@ class Dispatcher:
     def __init__(self, client: Client, most: int | None) -> None:
         self.roster = Roster[_Turn](most)
         self._client = client
-        self._sent: dict[Future, str] = {}
+        self._sent: dict[_Task, str] = {}
 
     async def watch(self) -> None:
         """Follow the workers as they join and leave. It ends only by raising `ClusterError`."""
@@ -52,13 +59,10 @@ class Dispatcher:
                     await self._client.cancel(stranded)
                 self._assign()
                 await asyncio.sleep(_LOOK_SECONDS if threads else _LOOK_SECONDS / 10)
-        raise ClusterError(
-            "The connection to the Dask scheduler is lost. Start it again, and the same command "
-            "goes on from here."
-        )
+        raise ClusterError(_LOST)
 
     async def open(self, station: bytes) -> Post:
-        post = Post(self._client.submit(bytes, station, pure=False))
+        post = Post(self._submit(bytes, station))
         self.roster.lines.append(post.line)
         return post
 
@@ -76,7 +80,7 @@ class Dispatcher:
                 if reply is None:
                     deaths += 1
                 elif isinstance(reply.error, Unfit):
-                    line.unfit[worker] = str(reply.error)
+                    line.unfit[worker] = reply.error
                 else:
                     return reply
             finally:
@@ -106,24 +110,31 @@ class Dispatcher:
         for line in self.roster.lines:
             while line.unfit and line.waiting and self.roster.is_hopeless(line):
                 worker, why = next(reversed(line.unfit.items()))
-                refusal = FocusError(f"No worker can do the work. On {worker}: {why}")
+                refusal = type(why)(f"No worker can do the work. On {worker}: {why}")
                 line.waiting.pop().set_exception(refusal)
 
     async def _send(self, post: Post, worker: str, request: bytes) -> Reply | None:
         """None if the worker died."""
-        submit = self._client.submit
         if worker not in post.stations:
-            post.stations[worker] = submit(pickle.loads, post.pickled, workers=[worker], pure=False)
-        sent = submit(operator.call, post.stations[worker], request, workers=[worker], pure=False)
+            post.stations[worker] = self._submit(pickle.loads, post.pickled, on=worker)
+        sent = self._submit(operator.call, post.stations[worker], request, on=worker)
         self._sent[sent] = worker
         try:
             reply: Reply = pickle.loads(await sent)
-        except (KilledWorker, FutureCancelledError):
+        except (KilledWorker, futures.CancelledError):
             post.stations.pop(worker, None)
             return None
         except (ImportError, AttributeError) as error:
-            return Reply(error=Unfit(f"{error}. Install the same focus there as here."))
+            return Reply(error=Misinstalled(f"{error}. Install the same focus there as here."))
         finally:
             del self._sent[sent]
             sent.release()
         return reply
+
+    def _submit(
+        self, function: Callable[..., object], *args: object, on: str | None = None
+    ) -> _Task:
+        if self._client.status != "running":
+            raise ClusterError(_LOST)
+        sent: _Task = self._client.submit(function, *args, workers=on and [on], pure=False)
+        return sent

@@ -29,6 +29,10 @@ class Unfit(FocusError):
     """Raised by an opener on a worker that can't do the work, so that the others get it."""
 
 
+class Misinstalled(Unfit, ClusterError):
+    """The worker's focus or compiler is not the driver's, so it is unfit for every program."""
+
+
 class Call(Protocol[_State_co]):
     def __call__(
         self,

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from focus import rewrites
-from focus.cluster.engine import Unfit
+from focus.cluster.engine import Misinstalled, Unfit
 from focus.cluster.moving import machine_file, move, pack
 from focus.cluster.parcel import Mirror, Parcel
 from focus.evaluation.baseline import Baseline, build_or_refuse
@@ -114,7 +114,7 @@ class Orders:
             options = replace(options, target=str(machine))
         tuner = Tuner(options, QUIET, machine, self.recorded)
         if (own := _tools(tuner)) != self.tools:
-            raise Unfit(
+            raise Misinstalled(
                 f"it has {own[0]}, the driver has {self.tools[0]}, and the two differ in their "
                 "versions or steps. Install the same on both."
             )

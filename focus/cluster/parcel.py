@@ -38,10 +38,12 @@ class Parcel:
         A link in any of these folders goes too, if it leads to something that does.
         """
         try:
-            named = {file for path in paths for file in _files(path.absolute())}
+            paths = [path.absolute() for path in paths]
+            named = {file for path in paths for file in _files(path)}
             real = {file.resolve() for file in named}
             _require_small(real)
-            folders = {folder.resolve() for folder in (*searched, *(f.parent for f in named))}
+            places = {*searched, *filter(Path.is_dir, paths), *(file.parent for file in named)}
+            folders = {place.resolve() for place in places}
             reached = real | {folder for file in real for folder in file.parents}
             links = {
                 path: target

@@ -4,22 +4,26 @@ import contextlib
 import math
 import shlex
 import shutil
+import socket
 import sys
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
+from unittest import mock
 
 import dask
-import psutil
-from dask_jobqueue.core import Job
-from dask_jobqueue.pbs import PBSJob
-from dask_jobqueue.slurm import SLURMJob
 from distributed import Security
 
 from focus.cluster.engine import ClusterError
 from focus.errors import choose
+from focus.folders import scratch
 from focus.options import Options
+
+# Importing it would turn Ctrl-C into a silent exit, and fails outside the main thread.
+with mock.patch("signal.signal"):
+    from dask_jobqueue.core import Job
+    from dask_jobqueue.pbs import PBSJob
+    from dask_jobqueue.slurm import SLURMJob
 
 LOOPBACK = "127.0.0.1"
 DEFAULT_CORES = 16
@@ -29,22 +33,22 @@ _CORES_A_JOB = 4
 _GIGABYTES_A_CORE = 2
 
 
-class _Private(Job):  # type: ignore[misc]
+class _Private(Job):
     @contextlib.contextmanager
     def job_file(self) -> Iterator[str]:
         """The script holds the cluster's key, and dask-jobqueue's own file is open to all."""
-        with tempfile.NamedTemporaryFile("w", suffix=".sh") as file:
-            file.write(self.job_script())
-            file.flush()
-            yield file.name
+        with scratch() as folder:
+            (file := folder / "job.sh").touch(0o600)
+            file.write_text(Job.job_script(self))
+            yield str(file)
 
 
-class _Pbs(_Private, PBSJob):  # type: ignore[misc]
+class _Pbs(_Private, PBSJob):
     status_command = ("qstat",)
     no_log = ("-j oe", "-o /dev/null")
 
 
-class _Slurm(_Private, SLURMJob):  # type: ignore[misc]
+class _Slurm(_Private, SLURMJob):
     status_command = ("squeue", "--noheader", "--jobs")
     no_log = ("-o /dev/null",)
 
@@ -77,7 +81,11 @@ class Queue:
                 "on PATH. Run focus where you submit jobs."
             )
         if self.interface:
-            choose("network interface", self.interface, psutil.net_if_addrs())
+            choose(
+                "network interface",
+                self.interface,
+                {name: index for index, name in socket.if_nameindex()},
+            )
 
     def job(self, name: str, scheduler: str, security: Security) -> Any:
         given = self.options.directive

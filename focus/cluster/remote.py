@@ -37,7 +37,7 @@ class RemoteEngine(Engine):
 
     def __init__(self, client: Client, options: Options) -> None:
         self._options = options
-        self._loop = client.loop.asyncio_loop
+        self._loop: asyncio.AbstractEventLoop = client.sync(_running_loop)
         self._dispatcher = Dispatcher(client, options.jobs if options.scheduler else None)
         self._duties: list[futures.Future[None]] = []
         self.keep_up(self._dispatcher.watch())
@@ -103,6 +103,10 @@ class RemoteEngine(Engine):
             return future.result()
         finally:
             future.cancel()
+
+
+async def _running_loop() -> asyncio.AbstractEventLoop:
+    return asyncio.get_running_loop()
 
 
 @contextlib.contextmanager

@@ -23,7 +23,7 @@ class Line(Generic[_Call]):
     running: int = 0
     familiar: set[str] = field(default_factory=set)
     """The workers that have been given any."""
-    unfit: dict[str, str] = field(default_factory=dict)
+    unfit: dict[str, Exception] = field(default_factory=dict)
     """Those that can't take them, with the reason."""
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from focus.cluster.engine import Unfit
 from focus.errors import FocusError
+from focus.folders import DiskFull
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Station:
         function, args, kwargs = pickle.loads(request)
         try:
             return pickle.dumps(Reply(function(self._opened.answer, *args, **kwargs)))
+        except DiskFull as error:
+            return pickle.dumps(Reply(error=Unfit(str(error))))
         except Exception as error:
             error.add_note(f"On the worker:\n{traceback.format_exc()}")
             return pickle.dumps(Reply(error=error))
@@ -50,4 +53,4 @@ class Station:
         try:
             return Reply(stack.enter_context(pickle.loads(self._opener)()))
         except (FocusError, OSError) as error:
-            return Reply(error=Unfit(str(error)))
+            return Reply(error=error if isinstance(error, Unfit) else Unfit(str(error)))

@@ -33,6 +33,6 @@ class Precedent:
             cached(f"{self._name}-{self._goal}", lambda folder: (folder / "level").touch())
             / "level"
         )
-        if (level := file.read_text()) not in alike:
+        if (level := file.read_text(errors="replace")) not in alike:
             file.write_text(level := alike[0])
         return level

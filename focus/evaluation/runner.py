@@ -11,6 +11,7 @@ from pathlib import Path
 
 from focus import process
 from focus.evaluation.check import Result
+from focus.folders import require_room
 from focus.program.records import Input, Program
 from focus.recipe import Outcome
 from focus.targets.base import Launch, Run, Target
@@ -47,6 +48,7 @@ class Runner:
                 replace(launch, folder=folder, args=given.args, stdin=given.stdin)
             )
             seconds = time.perf_counter() - started
+            require_room(folder)  # On a full disk, wrong output is no fault of the recipe.
             result = Result(run.status, run.stdout, run.stderr, dict(_written(folder)))
             judged = self.program.check.command is not None and run.outcome is Outcome.OK
             objection = self._judge(result, folder, launch.limits) if judged else None

@@ -13,7 +13,7 @@ from focus.errors import FocusError
 from focus.options import Options
 
 psutil = pytest.importorskip("psutil")
-pytest.importorskip("dask_jobqueue")
+pytest.importorskip("focus.cluster.queues")
 
 STAND_INS = {
     "qsub": """\
@@ -83,6 +83,11 @@ def test_a_dry_run_prints_the_script_and_submits_nothing(cli, pbs):
     lines = json.loads(cli("train", "--corpus", ".", *words).stdout)["script"].splitlines()
     assert {"#PBS -q short", "#PBS -l select=1:ncpus=3:mem=6144MB"} <= {*lines}
     assert not (folder / "submitted").exists()
+
+
+def test_ctrl_c_is_left_alone():
+    job_script(Options(cluster="slurm"))
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 def test_dasks_settings_shape_the_job():

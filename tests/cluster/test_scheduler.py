@@ -3,6 +3,7 @@
 import contextlib
 import operator
 import os
+import signal
 import tempfile
 import threading
 import time
@@ -153,18 +154,19 @@ def test_a_stopped_call_waits_for_no_worker(cluster):
         call(time.sleep)
 
 
-class Killer(Progress):
-    """Kills a worker at the sixth evaluation, and notes how many searches overlap."""
+class Midway(Progress):
+    """Does something at one evaluation, and notes how many searches overlap."""
 
-    def __init__(self, worker):
-        self.worker, self.evaluations, self.open, self.most_open = worker, 0, 0, 0
+    def __init__(self, evaluation, action):
+        self.left, self.action, self.open, self.most_open = evaluation, action, 0, 0
 
     @contextlib.contextmanager
     def stage(self, title, total=None):
         def advance(standing):
-            self.evaluations += 1
-            if self.evaluations == 6:
-                self.worker.kill()
+            self.left -= title.startswith("Searching")
+            if self.left == 0:
+                self.left = -1
+                self.action()
 
         self.open += (own := title.startswith(("Measuring", "Searching")))
         self.most_open = max(self.most_open, self.open)
@@ -174,16 +176,29 @@ class Killer(Progress):
             self.open -= own
 
 
-def test_training_gives_the_local_evaluations_though_a_worker_is_killed(
-    cluster, tmp_path, eventually
-):
+@pytest.fixture
+def train(cluster):
     files = {f"sum{n}.c": SUM.replace("ROUNDS", str(n)) for n in (3, 20)}
     corpus = lay_out(cluster.hidden / "corpus", {**files, "broken.c": "int main(void) { no }"})
-    train = partial(focus.train, corpus, evals=14, seed=3, shrink=False)
-    killer = Killer(cluster.workers.pop())
+    return partial(focus.train, corpus, evals=14, seed=3, shrink=False)
+
+
+def test_ctrl_c_ends_every_search_and_keeps_what_is_done(cluster, train):
+    ctrl_c = Midway(2, partial(signal.raise_signal, signal.SIGINT))
+    training = train(scheduler=cluster.address, progress=ctrl_c, evals=10_000)
+    assert (training.interrupted, ctrl_c.open) == (True, 0)
+    with Store(training.store) as store:
+        assert sum(len(history.evaluations()) for history in store.histories()) >= 2
+
+
+def test_training_gives_the_local_evaluations_though_a_worker_is_killed(
+    cluster, train, tmp_path, eventually
+):
+    victim = cluster.workers.pop()
+    killer = Midway(6, victim.kill)
     there = train(scheduler=cluster.address, store=tmp_path / "there", progress=killer)
     here = train(store=tmp_path / "here")
-    assert killer.worker.poll() == -9
+    assert victim.poll() == -9
     assert killer.most_open > 1
     assert [*map(evaluations, there.results)] == [*map(evaluations, here.results)]
     assert ([len(each.evaluations) for each in there.results], [*there.refused]) == (

@@ -1,0 +1,170 @@
+"""What a cluster costs, on real `dask scheduler` and `dask worker` processes on loopback.
+
+    python experiments/cluster.py training --corpus DIR [--evals 48]
+    python experiments/cluster.py replay [--evals 5000]
+
+`training` runs `focus train` locally and on two workers, of which one is killed halfway. The two
+run at the same time, so that the machine is equally busy for both. `replay` has the workers answer
+from the shipped evaluations, so that the driver, Dask and the store are all that takes time.
+"""
+
+import argparse
+import contextlib
+import json
+import operator
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import psutil
+from distributed import Client
+
+from focus import process
+from focus.cluster import open_engine
+from focus.driver import Driver
+from focus.options import Options
+from focus.recipe import Evaluation, Recipe
+from focus.store.archive import read_archives
+from focus.store.database import Store
+
+ON_LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+HOURS = process.Limits(seconds=6 * 3600)
+
+
+def cpu(each: psutil.Process) -> float:
+    return float(sum(each.cpu_times()[:4]))
+
+
+@dataclass(frozen=True)
+class Cluster:
+    address: str
+    scheduler: psutil.Process
+    workers: list[psutil.Process]
+
+
+@contextlib.contextmanager
+def dask_cluster(folder: Path, threads: int) -> Iterator[Cluster]:
+    with contextlib.ExitStack() as stack:
+
+        def start(*words: str) -> psutil.Process:
+            log = stack.enter_context((folder / "log").open("a"))
+            command = [sys.executable, "-m", "dask", *words, *ON_LOOPBACK]
+            started = stack.enter_context(psutil.Popen(command, cwd=folder, stderr=log))
+            stack.callback(lambda: started.poll() is None and started.terminate())
+            return started
+
+        file = folder / "scheduler.json"
+        scheduler = start("scheduler", "--port", "0", "--scheduler-file", str(file))
+        with Client(scheduler_file=file, timeout=120) as client:
+            address = client.scheduler.address
+            worker = ("worker", address, "--no-nanny", "--nthreads", str(threads))
+            workers = [start(*worker), start(*worker)]
+            client.wait_for_workers(len(workers))
+        yield Cluster(address, scheduler, workers)
+
+
+def train(corpus: Path, evals: int, store: Path, *more: str) -> tuple[list[object], float]:
+    """Every evaluation, and the CPU time of the command with all its children."""
+    words = ("train", "--corpus", corpus, "--evals", str(evals), "--store", store, "--json", *more)
+    done = process.run([sys.executable, "-m", "focus", *words], limits=HOURS).check()
+    programs = json.loads(done.stdout)["programs"]
+    found = [(each["program"], one) for each in programs for one in each["evaluations"]]
+    return [(name, e["steps"], e["outcome"], e["cost"]) for name, e in found], done.cpu_seconds
+
+
+def training(folder: Path, corpus: Path, evals: int) -> None:
+    def stored() -> int:
+        with Store(folder / "there") as store:
+            return sum(len(history.evaluations()) for history in store.histories())
+
+    half = evals * len([*corpus.rglob("*.c")]) // 2
+    with dask_cluster(folder, threads=1) as cluster, ThreadPoolExecutor() as pool:
+        victim, survivor = cluster.workers
+        idle = [*map(cpu, (cluster.scheduler, victim, survivor))]
+        local = pool.submit(train, corpus, evals, folder / "here", "--jobs", "2")
+        remote = pool.submit(train, corpus, evals, folder / "there", "--scheduler", cluster.address)
+        while (killed_at := stored()) < half and not remote.done():
+            time.sleep(2)
+        workers = cpu(victim)
+        victim.kill()
+        there, driver = remote.result()
+        workers += cpu(survivor) - sum(idle[1:])
+        scheduler = cpu(cluster.scheduler) - idle[0]
+        here, alone = local.result()
+    different = sum(a != b for a, b in zip(here, there, strict=True))
+    print(f"{len(here)} evaluations, {different} different; a worker was killed at {killed_at}")
+    print(f"local    {alone:6.1f} s CPU")
+    together = driver + scheduler + workers
+    print(f"cluster  {together:6.1f} s CPU, {together / alone - 1:+.1%}")
+    print(f"         driver {driver:.1f}, scheduler {scheduler:.1f}, workers {workers:.1f}")
+
+
+@dataclass(frozen=True)
+class Replay:
+    """Both the searcher and the evaluator."""
+
+    recorded: Mapping[Recipe, Evaluation]
+    evaluate: Callable[[Recipe], Evaluation]
+    standard_binaries: frozenset[str] = frozenset()
+
+    def ask(self) -> Iterator[Recipe]:
+        return iter(self.recorded)
+
+    def tell(self, recipe: Recipe, cost: float | None) -> None:
+        """The order is fixed."""
+
+    def canonical(self, recipe: Recipe) -> Recipe:
+        return recipe
+
+    def cost(self, evaluation: Evaluation) -> float | None:
+        return evaluation.measurements.get("speed")
+
+
+def replay(folder: Path, evals: int) -> None:
+    histories = read_archives(toolchain="llvm")
+    shipped = {each.recipe: each for history in histories for each in history.evaluations()}
+    numbered = enumerate(islice(shipped.values(), evals))
+    recorded = {each.recipe: replace(each, binary=str(number)) for number, each in numbered}
+    with (
+        dask_cluster(folder, threads=16) as cluster,
+        open_engine(Options(scheduler=cluster.address)) as engine,
+        engine.station(partial(contextlib.nullcontext, recorded)) as call,
+        engine.pool() as pool,
+        Store(folder / "store") as store,
+    ):
+        replayed = Replay(recorded, partial(call, operator.getitem))
+        [*pool.map(replayed.evaluate, islice(recorded, engine.jobs))]  # The workers import focus.
+        parts = [psutil.Process(), cluster.scheduler, *cluster.workers]
+        driver = Driver(replayed, store.begin(histories[0].subject, {}), pool, engine.jobs)
+        before, started = [*map(cpu, parts)], time.perf_counter()
+        driver.run(replayed, len(recorded), lambda evaluation: None)
+        seconds, count = time.perf_counter() - started, len(driver.evaluations)
+        own, scheduler, *workers = (
+            cpu(part) - old for part, old in zip(parts, before, strict=True)
+        )
+    print(f"{count} evaluations stored, {count / seconds:.0f} a second by the clock")
+    for name, used in (("driver", own), ("scheduler", scheduler), ("workers", sum(workers))):
+        print(f"{name:10}{1000 * used / count:.2f} ms CPU each: {count / used:.0f} a CPU second")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["training", "replay"])
+    parser.add_argument("--corpus", type=Path, default=Path("corpus/dsp"))
+    parser.add_argument("--evals", type=int)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        if given.what == "training":
+            training(Path(folder), given.corpus, given.evals or 48)
+        else:
+            replay(Path(folder), given.evals or 5000)
+
+
+if __name__ == "__main__":
+    main()
