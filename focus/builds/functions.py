@@ -2,7 +2,6 @@
 
 import codecs
 import re
-import tempfile
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
@@ -11,6 +10,7 @@ from pathlib import Path
 from clang.cindex import CursorKind
 
 from focus.errors import FocusError
+from focus.folders import scratch
 from focus.frontend import libclang
 from focus.frontend.parse import parse
 from focus.frontend.platform import Platform
@@ -55,9 +55,9 @@ class ByFunction:
         probe = Source(Path("/probe.c"), ("-Werror=attributes",), text)
         plan = self._inner.plan(Program("probe", "", (probe,), ""), "-O1", ())
         refused = set()
-        with tempfile.TemporaryDirectory() as folder:
+        with scratch() as folder:
             try:
-                Workshop(Path(folder)).keep(plan, DEFAULT_LIMITS)
+                Workshop(folder).keep(plan, DEFAULT_LIMITS)
             except BuildFailed as failure:
                 places = re.findall(r"probe\.c:(\d+):\d+: error", failure.finished.messages)
                 refused = {int(line) - 1 for line in places}
@@ -100,8 +100,8 @@ def definitions(source: Source, names: Collection[str], platform: Platform) -> l
     """Where the source's own text begins to define each of these functions."""
     text = _text(source)
     flags = ("-iquote", str(source.path.parent), *preprocessor_flags(source.flags))
-    with tempfile.TemporaryDirectory() as folder:
-        (copy := Path(folder, source.path.name)).write_bytes(text)
+    with scratch() as folder:
+        (copy := folder / source.path.name).write_bytes(text)
         unit = parse(copy, flags, platform)
     extents = [
         libclang.extent(cursor)

@@ -5,7 +5,20 @@ from typing import Annotated
 
 import typer
 
-from focus.cli import cc, export, features, report, run, search, steps, toolchain, train
+from focus.cli import (
+    aestimo,
+    cc,
+    export,
+    features,
+    finch,
+    report,
+    run,
+    search,
+    steps,
+    store,
+    toolchain,
+    train,
+)
 from focus.cli.enumerate import enumerate_space
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -17,10 +30,15 @@ for command in (
     steps.steps,
     report.report,
     export.export,
+    aestimo.aestimo,
 ):
     app.command()(command)
 app.command("enumerate")(enumerate_space)
 app.command(context_settings=cc.SETTINGS)(cc.cc)
+for command in (finch.finch, finch.fanalyzer):
+    app.command(context_settings=finch.SETTINGS)(command)
+app.command()(finch.libfinch)
+app.add_typer(store.app, name="store")
 app.add_typer(toolchain.app, name="toolchain")
 
 
