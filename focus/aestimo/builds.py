@@ -8,11 +8,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from focus.aestimo.decisions import INLINE, UNROLL, VECTORISE, Log
 from focus.aestimo.logs import read_records, records_in
-from focus.errors import FocusError
 from focus.evaluation.baseline import build_or_refuse
 from focus.evaluation.bench import Bench
 from focus.evaluation.image import read_image
@@ -63,7 +61,7 @@ class Build:
 
     def training(self) -> tuple[int, Log]:
         """The exit status on the training input, and the compiler's decisions."""
-        kept = read_kept(self.folder / "training.json")
+        kept = json.loads((self.folder / "training.json").read_text())
         return kept["status"], kept["log"]
 
 
@@ -137,13 +135,6 @@ def input_key(given: Input) -> str:
     names, files = [name for name, _ in given.files], [file for _, file in given.files]
     stdin = _contents(filter(None, [given.stdin]))
     return fingerprint(given.args, given.folders, names, _contents(files), stdin)
-
-
-def read_kept(file: Path) -> Any:
-    try:
-        return json.loads(file.read_text())
-    except (OSError, ValueError) as error:
-        raise FocusError(f"The cache is damaged: {error}. Delete {file.parent}.") from error
 
 
 def fingerprint(*facts: object) -> str:

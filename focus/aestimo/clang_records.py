@@ -48,7 +48,8 @@ def _inline(
 
     `sites` has the place of each such frame that has been the innermost of a record.
     """
-    if record["Name"] == "AlwaysInline":
+    # Not by the record's name, which is AlwaysInline also where the profile shows a benefit.
+    if "always inline attribute" in message:
         book.force(source_name(callee))
     frames = message.partition(" at callsite ")[2].rstrip(";").split(" @ ")[::-1]
     sites[frames[-1]] = _place(record)

@@ -10,13 +10,21 @@ from focus.aestimo import wording
 from focus.aestimo.result import Study
 from focus.report.page.text import legible
 from focus.report.summary import facts
-from focus.report.tables import _table as table
+from focus.report.tables import table
 
 _MOST_CUTS, _MOST_INPUTS = 8, 30
 
 
 def tables(study: Study) -> RenderableType:
     return Group(facts(wording.facts(study)), *_parts(study))
+
+
+def last_lines(study: Study) -> str:
+    """Plain text, since a command must stay on one line to be pasted."""
+    if not (study.experiment and any(wording.advice(study))):
+        return ""
+    command = legible(study.experiment.search)
+    return f"To tune on the representatives, and check on all:\n  {command}\n"
 
 
 def _parts(study: Study) -> Iterator[RenderableType]:

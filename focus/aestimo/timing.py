@@ -1,13 +1,13 @@
 """Times every profile-guided build on one input, against the build without a profile."""
 
+import contextlib
 import json
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
-from focus.aestimo.builds import Build, Builder, Unusable, fingerprint, input_key, read_kept
+from focus.aestimo.builds import Build, Builder, Unusable, fingerprint, input_key
 from focus.evaluation.bench import Bench
 from focus.evaluation.ratio import Ratio
 from focus.evaluation.sampler import Sampler, WrongRun
@@ -40,7 +40,7 @@ class Stopwatch:
         baseline = self._builder.baseline
         rules = (self._bench.target.identity, self._bench.program.check, self._method.pairs)
         name = f"aestimo/timings-{fingerprint(*rules, baseline.digest, input_key(given))}"
-        folder = cached(name, lambda empty: _save({}, empty))
+        folder = cached(name, lambda empty: (empty / _FILE).touch())
         known = {} if self._method.again else _load(folder)
         cells: dict[str, Cell] = {baseline.digest: Ratio(1.0), **known}
         if missing := {each.digest: each.binary for each in builds if each.digest not in cells}:
@@ -83,12 +83,14 @@ class Stopwatch:
 
 
 def _load(folder: Path) -> dict[str, Ratio]:
-    rows = read_kept(folder / _FILE).items()
+    try:
+        rows = json.loads((folder / _FILE).read_text()).items()
+    except ValueError:  # It is new, or damaged.
+        return {}
     return {digest: Ratio(value, (low, high)) for digest, (value, low, high) in rows}
 
 
 def _save(ratios: Mapping[str, Ratio], folder: Path) -> None:
     rows = {digest: [ratio.value, *(ratio.interval or ())] for digest, ratio in ratios.items()}
-    with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as draft:
-        json.dump(rows, draft)
-    Path(draft.name).replace(folder / _FILE)
+    with contextlib.suppress(OSError):  # The study has its timings, and the next takes them anew.
+        (folder / _FILE).write_text(json.dumps(rows))

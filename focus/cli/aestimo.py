@@ -58,7 +58,7 @@ def aestimo(
 ) -> None:
     """Find which training inputs matter for profile-guided builds."""
     from focus.aestimo import study
-    from focus.aestimo.terminal import tables
+    from focus.aestimo.terminal import last_lines, tables
     from focus.cli.terminal import Bars, show, show_json
 
     found = study.aestimo(progress=Bars(), **a.given(context))
@@ -66,3 +66,4 @@ def aestimo(
         show_json(found.as_json())
     else:
         show(tables(found))
+        typer.echo(last_lines(found), nl=False)
