@@ -64,14 +64,6 @@ REWRITES = {
     for rewrite in (
         Rewrite("unroll", "Unroll by {}", Stage.UNROLL, unrolling.unroll, amounts=_FACTORS),
         Rewrite(
-            "unroll-to",
-            "Unroll until the body has about {} operators and operands",
-            Stage.UNROLL,
-            unrolling.unroll_to,
-            amounts=range(16, 701),
-            family="unroll",
-        ),
-        Rewrite(
             "unroll-full",
             "Replace a loop of up to {} iterations by its iterations",
             Stage.NEST,
@@ -196,7 +188,6 @@ SPACE = tuple(
     f"c-{name}"
     for names in (
         "unroll-2 unroll-3 unroll-4 unroll-8 unroll-2@1 unroll-4@1 unroll-8@1 unroll-4@2",
-        "unroll-to-100 unroll-to-200",
         "unroll-full-4 unroll-full-8 unroll-full-20 unroll-full-64",
         "jam-2 jam-3 jam-4 jam-8 jam-2@1 jam-4@1 jam-4@2 jam-outer-2 jam-outer-4",
         "interchange interchange@1 swap@1 tile-32 tile-64 tile-256",

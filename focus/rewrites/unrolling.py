@@ -8,34 +8,24 @@ from focus.rewrites.context import Context
 from focus.rewrites.counting import if_it_runs, iteration, left_over, split, trips
 from focus.rewrites.dependence import conflicts, forbid, is_invariant
 from focus.rewrites.expressions import plus
-from focus.rewrites.growth import weight
 from focus.rewrites.refusal import require
 from focus.rewrites.statements import Body, If, Loop, Statement, loops, size, substituted, walk
 
 LARGEST_BODY = 700
 """In nodes. More would only spill registers and fill the instruction cache."""
-MOST_COPIES = 16
+TINY = 4
+"""Iterations. Compilers unroll such a loop themselves, after they have chosen what to inline."""
 
 
 def unroll(loop: Loop, context: Context) -> Body:
     factor, count = context.amount, trips(loop)
+    require(context.is_named or count is None or count > TINY, "it runs too few times")
     if count is not None and count <= factor:
         return unroll_fully(loop, context)
     _require_room(loop, factor, context)
     groups, rest = split(loop, factor)
     body = tuple(statement for copy in _copies(loop, factor) for statement in copy)
     return replace(groups, body=body).after("unroll"), *rest
-
-
-def unroll_to(loop: Loop, context: Context) -> Body:
-    """By the factor that brings the body nearest to a size, so one step suits unlike loops."""
-    most = min(context.amount // max(weight(loop.body, context.overlap.origins), 1), MOST_COPIES)
-    require(most > 1, "its body is large enough already")
-    count = trips(loop) or 0
-    # With no iterations left over, or a remainder that is cheap to compute.
-    dividing = (n for n in range(most, most // 2, -1) if count and count % n == 0)
-    factor = next(dividing, 1 << most.bit_length() - 1)
-    return unroll(loop, replace(context, amount=factor))
 
 
 def unroll_fully(loop: Loop, context: Context) -> Body:

@@ -11,7 +11,7 @@ from focus.rewrites.refusal import Refusal, require
 from focus.rewrites.restricting import outline
 from focus.rewrites.survey import Survey
 
-_SAMPLE_AMOUNTS = {"unroll-to": 300, "unroll-full": 64, "tile": 32, "pipeline": 2}
+_SAMPLE_AMOUNTS = {"unroll-full": 64, "tile": 32, "pipeline": 2}
 _SAME_WHEN_NAMED = ("jam-outer", "swap")
 
 

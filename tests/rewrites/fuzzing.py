@@ -133,7 +133,7 @@ def _effective_steps(rng, program, platform, function, loops):
         for name, loop in rng.sample(choices, len(choices)):
             if len(steps) >= wanted or name in steps:
                 continue
-            amounts = REWRITES[name].amounts[: {"unroll-full": 8, "unroll-to": 200}.get(name, 3)]
+            amounts = REWRITES[name].amounts[: 8 if name == "unroll-full" else 3]
             step = f"c-{name}{f'-{rng.choice(amounts)}' if amounts else ''}@{function}.{loop}"
             after = rewrite(program, (*steps.values(), step), platform).sources[0].text
             if after not in (text, None):

@@ -10,7 +10,7 @@ from focus.errors import FocusError
 from focus.frontend.platform import AU1500, HOST
 from focus.program.records import Program, Source
 from focus.rewrites import Rewriting, explain, rewrite
-from focus.rewrites.catalogue import SPACE
+from focus.rewrites.catalogue import ARITHMETIC, SPACE
 from focus.toolchains.base import effective
 
 COPY = """void copy(int *to, int *from, int n) {
@@ -42,7 +42,7 @@ def test_steps_join_the_large_space_only(llvm):
     wrapped = Rewriting(llvm, AU1500)
     assert wrapped.space("large").steps == (*llvm.space("large").steps, *SPACE)
     assert wrapped.space("small") == llvm.space("small")
-    assert [*wrapped.steps] == [*llvm.steps, *SPACE]
+    assert [*wrapped.steps] == [*llvm.steps, *SPACE, *ARITHMETIC]
     assert wrapped.identity != llvm.identity
 
 

@@ -105,9 +105,9 @@ def wrapper(folder, script):
 
 @pytest.mark.parametrize("compiler", ["gcc", "tic6x-elf-gcc", ARM, *NEWER])
 def test_the_spaces_are_full(compiler):
-    gcc = opened(compiler)
+    gcc = Rewriting(opened(compiler), HOST)
     assert len(gcc.space("large").steps) >= 80
-    assert len(Rewriting(gcc, HOST).space("small").steps) == 14
+    assert len(gcc.space("small").steps) == 14
 
 
 def test_every_level_builds_and_drops_unused_code(runnable, tmp_path):
