@@ -13,7 +13,7 @@ from focus.program.recording import RECORDING, expanded
 from focus.program.settings import split_words
 from focus.program.setup_file import Text, Words
 from focus.program.tables import Table, read_table
-from focus.program.walk import find_named, is_file, is_folder, read_bytes
+from focus.program.walk import find_named, is_file, is_folder, read_document
 
 HOW_TO_RECORD = 'Build all of it with `make -B CC="focus cc"`.'
 
@@ -94,7 +94,7 @@ def _recorded(root: Path) -> Iterator[Command]:
     line_reader = pydantic.TypeAdapter(list[str])
     for file in sorted(find_named(root, RECORDING), key=os.path.getmtime):
         # Each rebuild repeats its lines, and the last of each counts.
-        for line in reversed(dict.fromkeys(reversed(read_bytes(file).splitlines()))):
+        for line in reversed(dict.fromkeys(reversed(read_document(file).splitlines()))):
             try:
                 yield Command.of(file.parent, line_reader.validate_json(line))
             except pydantic.ValidationError as error:
@@ -102,7 +102,7 @@ def _recorded(root: Path) -> Iterator[Command]:
 
 
 def _from_database(file: Path) -> Iterator[Command]:
-    text = read_bytes(file).decode("utf-8-sig", errors="replace")
+    text = read_document(file).decode("utf-8-sig", errors="replace")
     try:
         entries = pydantic.TypeAdapter(list[_Entry]).validate_json(text)
     except pydantic.ValidationError as error:

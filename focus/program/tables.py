@@ -9,6 +9,7 @@ import pydantic
 from pydantic_core import ErrorDetails
 
 from focus.errors import FocusError
+from focus.program.walk import read_document
 
 
 class Table(pydantic.BaseModel):
@@ -25,9 +26,9 @@ _TABLES = ("program", "toolchain", "target", "build")
 def read_table(file: Path, name: str, kind: type[T]) -> T | None:
     """The table `[name]`, or None if the file has none."""
     try:
-        document = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise FocusError(f"Can't read {file}: {error.strerror}.") from error
+        document = tomllib.loads(read_document(file).decode("utf-8-sig"))
+    except RecursionError as error:
+        raise FocusError(f"{file} nests arrays or tables hundreds deep. Flatten them.") from error
     except UnicodeDecodeError as error:
         raise FocusError(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:

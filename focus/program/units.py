@@ -10,6 +10,7 @@ from focus.errors import FocusError
 from focus.frontend.outline import Outline, outline
 from focus.frontend.platform import Platform
 from focus.program import dsp
+from focus.program.bounds import require_within_bounds
 from focus.program.flags import preprocessor_flags
 from focus.program.records import Source
 from focus.program.walk import CXX_SUFFIXES, distance, read_bytes
@@ -45,6 +46,7 @@ class Reader:
             flags += (f"-I{folder}",)
 
     def _outline(self, path: Path, flags: Sequence[str]) -> Outline:
+        require_within_bounds(path, flags, self.platform)
         try:
             return outline(path, flags, self.platform)
         except FocusError:

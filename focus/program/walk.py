@@ -10,6 +10,7 @@ from focus.errors import FocusError
 
 SETUP_FILE = "focus.toml"
 MAX_ENTRIES = 200_000
+LARGEST_DOCUMENT = 256 << 20
 CXX_SUFFIXES = frozenset({".cc", ".cpp", ".cxx", ".c++", ".C", ".CPP"})
 _FOREIGN = frozenset({"CMakeFiles", "node_modules", "venv"})
 _SKIPPED = _FOREIGN | {"build", "_build", "SetUp"}
@@ -84,6 +85,17 @@ def read_bytes(path: Path, size: int = -1) -> bytes:
             return stream.read(size)
     except OSError as error:
         raise FocusError(f"Can't read {path}: {error.strerror}.") from error
+
+
+def read_document(path: Path) -> bytes:
+    """A file that describes a program or a build, and is read whole."""
+    content = read_bytes(path, LARGEST_DOCUMENT + 1)
+    if len(content) > LARGEST_DOCUMENT:
+        raise FocusError(
+            f"{path} is over {LARGEST_DOCUMENT >> 20} MB, which is the limit for a file that "
+            "describes a build. Leave in it only what one program needs."
+        )
+    return content
 
 
 def distance(start: Path, end: Path) -> tuple[int, int]:
