@@ -11,7 +11,7 @@ class Notes:
 
     def __init__(self, key: str) -> None:
         self._path = cached(f"states-{key}", lambda folder: (folder / "notes").touch()) / "notes"
-        lines = self._path.read_text(encoding="utf-8").splitlines()
+        lines = self._path.read_text(encoding="utf-8", errors="replace").splitlines()
         whole = (line.removesuffix(_END).split() for line in lines if line.endswith(_END))
         self.states = {tuple(recipe): state for state, *recipe in whole}
 
