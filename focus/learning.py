@@ -4,8 +4,9 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
-from focus.advice.steps import is_advice
+from focus.advice.steps import advice_in, is_advice
 from focus.evaluation.objective import Objective
 from focus.models.base import FAILED, Example, Record
 from focus.models.credit import credited
@@ -19,6 +20,8 @@ LEAST_GAIN = 0.005
 """A program that gained less has nothing to teach."""
 NEIGHBOURS = 24
 """One program's good recipes are much alike, so it takes many programs to show what works."""
+MOST_EVALUATIONS = 50_000
+"""No further program is read after so many, so that a search starts soon on any store."""
 ENOUGH_PROGRAMS = 5
 """With fewer for this target and goal, those of another stand in."""
 _CLOSEST = 0.1
@@ -109,8 +112,9 @@ def good_recipes(gained: Mapping[Recipe, float], space: Space) -> tuple[Recipe, 
     if best < LEAST_GAIN:
         return ()
     # An evolution tries each priority function about once, so only the winner's are credited.
-    won = {*filter(is_advice, _winner(gained))}
-    plain = [(tuple(s for s in r if s in won or not is_advice(s)), g) for r, g in gained.items()]
+    won = {advice.name for advice in advice_in(_winner(gained))}
+    lost = {*filter(is_advice, set[str]().union(*gained))} - won
+    plain = [(tuple(filterfalse(lost.__contains__, r)), gain) for r, gain in gained.items()]
     earners = credited(plain) & {*space.steps} | won
     recipes = (recipe for recipe, gain in gained.items() if gain >= GOOD_SHARE * best)
     return tuple(filter(None, (tuple(s for s in recipe if s in earners) for recipe in recipes)))
@@ -134,13 +138,14 @@ def learn(
     feature_space = FeatureSpace(features)
     others = [(n.key, n.distance) for n in feature_space.nearest(subject.features, len(features))]
 
-    teachers, portraits = list[Teacher](), list[Portrait]()
+    teachers, portraits, read = list[Teacher](), list[Portrait](), 0
     for key, distance in itself + others:
         gained = dict(pair for history in by_program[key] for pair in gains(history, objective))
         if good := good_recipes(gained, space):
             portraits.append(by_program[key][-1].subject)
             teachers.append(Teacher(portraits[-1].program, distance, gained, good))
-        if len(teachers) == neighbours:
+        read += len(gained)
+        if len(teachers) == neighbours or read >= MOST_EVALUATIONS:
             break
     return Lesson(
         teachers=tuple(teachers),

@@ -12,7 +12,7 @@ from typing import Any
 
 from focus import features
 from focus.advice import Advising
-from focus.advice.steps import is_advice
+from focus.advice.steps import advice_in
 from focus.builds.scope import confine, narrow
 from focus.described import open_machine, setup_file
 from focus.errors import choose
@@ -142,7 +142,7 @@ class Tuner:
     ) -> Evidence:
         space, steps = self.space, self.toolchain.steps
         if self.options.space == "large":
-            evolved = (step for winner in lesson.winners for step in winner if is_advice(step))
+            evolved = (each.name for winner in lesson.winners for each in advice_in(winner))
             offered = filter(steps.__contains__, dict.fromkeys(evolved))
             space = replace(space, steps=(*space.steps, *offered))
         return Evidence(
