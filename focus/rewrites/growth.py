@@ -28,12 +28,12 @@ def sealed(body: Body, original: Body, origins: Origins) -> Body:
             return (loop.with_bodies(lambda inner: each_outermost(inner, seal)),)
         count = trips(loop)
         is_left_over = not loop.rank and count is None and loop.start.op == "bound"
-        is_long = weight(loop.body, origins) > LONG_BODY and (count is None or count > FEW_TRIPS)
+        has_copied_calls = bool(loop.callees) and "unroll" in loop.done
+        is_long = has_copied_calls or weight(loop.body, origins) > LONG_BODY
         # GCC warns that it ignores the request where a loop's test is missing or branches.
-        is_simple = loop.stop.op == "bound" or SHORT_CIRCUITS.isdisjoint(
-            part.op for part in loop.stop.walk()
-        )
-        is_wanted = (is_left_over or is_long) and is_simple and not loop.between
-        return (replace(loop, is_sealed=True) if is_wanted else loop,)
+        branches = any(part.op in SHORT_CIRCUITS for part in loop.stop.walk())
+        is_simple = not loop.between and (loop.stop.op == "bound" or not branches)
+        is_wanted = is_left_over or (is_long and (count is None or count > FEW_TRIPS))
+        return (replace(loop, is_sealed=True) if is_wanted and is_simple else loop,)
 
     return each_outermost(body, seal)

@@ -8,6 +8,7 @@ from focus.rewrites.context import Context
 from focus.rewrites.counting import if_it_runs, iteration, left_over, split, trips
 from focus.rewrites.dependence import conflicts, forbid, is_invariant
 from focus.rewrites.expressions import plus
+from focus.rewrites.growth import weight
 from focus.rewrites.refusal import require
 from focus.rewrites.statements import Body, If, Loop, Statement, loops, size, substituted, walk
 
@@ -22,7 +23,7 @@ def unroll(loop: Loop, context: Context) -> Body:
     require(context.is_named or count is None or count > TINY, "it runs too few times")
     if count is not None and count <= factor:
         return unroll_fully(loop, context)
-    _require_room(loop, factor, context)
+    _require_room(weight(loop.body, context.overlap.origins), factor, context)
     groups, rest = split(loop, factor)
     body = tuple(statement for copy in _copies(loop, factor) for statement in copy)
     return replace(groups, body=body).after("unroll"), *rest
@@ -33,14 +34,14 @@ def unroll_fully(loop: Loop, context: Context) -> Body:
     require(count is not None, "its trip count is not a constant")
     assert count is not None
     require(count <= context.amount, f"it runs more than {context.amount} times")
-    _require_room(loop, count, context)
+    _require_room(size(loop.body), count, context)
     indices = (plus(loop.start, n * loop.step) for n in range(count))
     return tuple(statement for index in indices for statement in iteration(loop, index))
 
 
 def peel(loop: Loop, context: Context) -> Body:
     """Runs the first iterations ahead of the loop."""
-    _require_room(loop, context.amount, context)
+    _require_room(size(loop.body), context.amount, context)
     if not context.amount:
         return (loop.after("peel"),)
     rest = replace(loop, start=plus(loop.start, loop.step))
@@ -53,7 +54,7 @@ def jam(loop: Loop, context: Context) -> Body:
     factor, count = context.amount, trips(loop)
     require(loop.height, "it has no inner loop")
     require(count is None or count >= factor, f"it runs fewer than {factor} times")
-    _require_room(loop, factor, context)
+    _require_room(size(loop.body), factor, context)
     is_direct = not any(isinstance(s, If) and s.has_loop for s in walk(loop.body))
     require(is_direct, "an inner loop is under a condition")
     # A bound may use the index of another inner loop, since the copies will share that.
@@ -91,6 +92,6 @@ def _copies(loop: Loop, factor: int) -> list[Body]:
     return [iteration(loop, plus(loop.variable, n * loop.step)) for n in range(factor)]
 
 
-def _require_room(loop: Loop, copies: int, context: Context) -> None:
+def _require_room(nodes: int, copies: int, context: Context) -> None:
     largest = LARGEST_BODY * (8 if context.is_named else 1)
-    require(size(loop.body) * copies <= largest, "its body would grow too large")
+    require(nodes * copies <= largest, "its body would grow too large")

@@ -14,11 +14,12 @@ def test_a_load_waits_for_the_store_before_it_in_a_long_block():
     def output(**options):
         return focus.run(Path(__file__).with_name("long_block.c"), **options).stdout
 
-    recipe = ["no-late-forwprop", "no-branch-guess", "full-unroll-64"]
+    recipe = ["no-late-forwprop", "no-branch-guess"]
+    peel = "--param=max-completely-peel-times=64 --param=max-completely-peeled-insns=600"
     right = output(target="au1500")
-    assert output(target="c6713", recipe=recipe) == right
+    assert output(target="c6713", recipe=recipe, cflags=peel) == right
     # GCC's own default shows that this program still meets the fault.
-    default = "--param=max-pending-list-length=32"
+    default = f"{peel} --param=max-pending-list-length=32"
     assert output(target="c6713", recipe=recipe, cflags=default) != right
 
 
