@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from statistics import geometric_mean
+from typing import TypeGuard
 
 from focus.aestimo.metrics import Group
 from focus.aestimo.result import Experiment, Study
@@ -76,12 +77,12 @@ def timed_rows(study: Study) -> list[tuple[str, Row]]:
 
 def cell_text(cell: Cell | None) -> str:
     if isinstance(cell, Ratio):
-        return f"{cell.value:.2f}{'+' if cell.is_gain else '-' if is_loss(cell) else ''}"
+        return f"{cell.value:.2f}{'+' if cell.is_gain else '-' if _is_loss(cell) else ''}"
     return "" if cell is None else "!"
 
 
-def is_loss(ratio: Ratio) -> bool:
-    return ratio.interval is not None and ratio.interval[1] < 1
+def _is_loss(cell: Cell | None) -> TypeGuard[Ratio]:
+    return isinstance(cell, Ratio) and cell.interval is not None and cell.interval[1] < 1
 
 
 def problems(study: Study) -> Iterator[str]:
@@ -117,6 +118,11 @@ def _timing_advice(study: Study, made: Experiment) -> Iterator[str]:
     if made.together and _is_right(made.together):
         mean, worst = _timings(made.together)
         yield f"Trained on them together, the mean speed-up is {mean}, and the worst {worst}."
+        if slowed := [at for at, cell in enumerate(made.together) if _is_loss(cell)]:
+            yield (
+                f"That build is slower on {_inputs(study, slowed)}. A few decisions can matter "
+                "much: train on more inputs, or lower --within."
+            )
     if right:
         best = max(right, key=lambda at: geometric_mean(_ratios(right[at])))
         mean, worst = _timings(right[best])
@@ -125,7 +131,7 @@ def _timing_advice(study: Study, made: Experiment) -> Iterator[str]:
         (cell.value, trained, evaluated)
         for trained, row in zip(study.numbers, made.speedups, strict=True)
         for evaluated, cell in zip(study.numbers, row, strict=True)
-        if isinstance(cell, Ratio) and is_loss(cell)
+        if _is_loss(cell)
     ]
     if losses:
         value, trained, evaluated = min(losses)

@@ -1,11 +1,14 @@
 """The training runs, as one task of a build."""
 
+import contextlib
+import gzip
 import hashlib
 import os
 import shlex
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from focus.folders import cache_folder
 from focus.guided.profilers import Profiler
@@ -24,10 +27,10 @@ if [ -z "$(find "$counts" -type f -size +0)" ]; then
 fi
 {pack}
 mkdir -p "$(dirname "$kept")"
-cp "$profile" "$kept.$$"
+gzip <"$profile" >"$kept.$$"
 mv -n "$kept.$$" "$kept" || :
 rm -rf "$kept.$$" "$counts"
-cp "$kept" "$profile"
+gzip -d <"$kept" >"$profile"
 """
 
 
@@ -44,9 +47,21 @@ def profile(
     script = Generated("train.sh", os.fsencode(_SCRIPT.format(runs=runs, pack=profiler.pack)))
     training = Task("profile", ("sh", script, instrumented, OUTPUT))
     name = hashlib.sha256(f"{identity} {training.key}".encode()).hexdigest()[:32]
-    if (kept := cache_folder() / "profiles" / name).is_file():
-        return Generated(training.name, kept.read_bytes())
+    kept = cache_folder() / "profiles" / f"{name}.gz"
+    if content := _recall(kept):
+        return Generated(training.name, content)
     return replace(training, words=(*training.words, str(kept)))
+
+
+def _recall(kept: Path) -> bytes:
+    """Nothing if it is missing, or if gzip's checksum shows that it is damaged."""
+    if not kept.is_file():
+        return b""
+    with contextlib.suppress(gzip.BadGzipFile, EOFError, zlib.error):
+        if content := gzip.decompress(kept.read_bytes()):
+            return content
+    kept.unlink(missing_ok=True)
+    return b""
 
 
 def _run(given: Input) -> Iterator[str]:

@@ -1,3 +1,4 @@
+import gzip
 import os
 import re
 import shlex
@@ -89,6 +90,16 @@ def test_the_recipe_and_its_script_always_give_the_same_binary(sources, compiler
         write(f"out/generated/{name}", content)
     subprocess.run(["sh", write("out/build.sh", script)], check=True)
     assert (tmp_path / "out" / "tuned").read_bytes() == again.read_bytes()
+
+
+def test_a_damaged_profile_is_trained_anew(sources, write, tmp_path, cache):
+    toolchain, program = opened(sources, "gcc", stdin=write("side", "r"))
+    before = {*cache.glob("profiles/*")}
+    Workshop(tmp_path).keep(toolchain.plan(program, "-O2", GUIDED), Limits())
+    (kept,) = {*cache.glob("profiles/*")} - before
+    kept.write_bytes(kept.read_bytes()[:-20])
+    Workshop(tmp_path).keep(toolchain.plan(program, "-O2", GUIDED), Limits())
+    assert b"focus-unit-1.gcda" in gzip.decompress(kept.read_bytes())
 
 
 def test_a_users_own_build_trains_and_then_uses_its_profile(sources, compiler, write, monkeypatch):
