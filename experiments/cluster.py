@@ -1,6 +1,6 @@
 """What a cluster costs, on real `dask scheduler` and `dask worker` processes on loopback.
 
-    python experiments/cluster.py training --corpus DIR [--evals 48]
+    python experiments/cluster.py training --corpus DIR [--evals 24]
     python experiments/cluster.py replay [--evals 5000]
 
 `training` runs `focus train` locally and on two workers, of which one is killed halfway. The two
@@ -19,7 +19,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 
 import psutil
@@ -34,7 +34,7 @@ from focus.store.archive import read_archives
 from focus.store.database import Store
 
 ON_LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-HOURS = process.Limits(seconds=6 * 3600)
+UNBOUNDED = process.Limits(seconds=6 * 3600, memory=2**50)  # Each simulated run reserves 4 GB.
 
 
 def cpu(each: psutil.Process) -> float:
@@ -69,13 +69,17 @@ def dask_cluster(folder: Path, threads: int) -> Iterator[Cluster]:
         yield Cluster(address, scheduler, workers)
 
 
-def train(corpus: Path, evals: int, store: Path, *more: str) -> tuple[list[object], float]:
-    """Every evaluation, and the CPU time of the command with all its children."""
+def train(corpus: Path, evals: int, store: Path, *more: str) -> tuple[dict[str, list], float]:
+    """Each program's evaluations, and the CPU time of the command with all its children."""
     words = ("train", "--corpus", corpus, "--evals", str(evals), "--store", store, "--json", *more)
-    done = process.run([sys.executable, "-m", "focus", *words], limits=HOURS).check()
-    programs = json.loads(done.stdout)["programs"]
-    found = [(each["program"], one) for each in programs for one in each["evaluations"]]
-    return [(name, e["steps"], e["outcome"], e["cost"]) for name, e in found], done.cpu_seconds
+    done = process.run([sys.executable, "-m", "focus", *words], limits=UNBOUNDED).check()
+    said = json.loads(done.stdout)
+    for name, reason in said["refused"].items():
+        print(f"{store.name}: {name} was refused: {reason}")
+    # Not the cause, which for a build that was stopped gives the seconds by the clock.
+    facts = operator.itemgetter("steps", "outcome", "measurements")
+    found = {each["program"]: [*map(facts, each["evaluations"])] for each in said["programs"]}
+    return found, done.cpu_seconds
 
 
 def training(folder: Path, corpus: Path, evals: int) -> None:
@@ -97,8 +101,14 @@ def training(folder: Path, corpus: Path, evals: int) -> None:
         workers += cpu(survivor) - sum(idle[1:])
         scheduler = cpu(cluster.scheduler) - idle[0]
         here, alone = local.result()
-    different = sum(a != b for a, b in zip(here, there, strict=True))
-    print(f"{len(here)} evaluations, {different} different; a worker was killed at {killed_at}")
+    pairs = [
+        (name, *pair)
+        for name in here | there
+        for pair in zip_longest(here.get(name, []), there.get(name, []))
+    ]
+    different = [(name, a, b) for name, a, b in pairs if a != b]
+    print(f"{len(pairs)} evaluations, {len(different)} different; worker killed at {killed_at}")
+    print(*different[:3], sep="\n")
     print(f"local    {alone:6.1f} s CPU")
     together = driver + scheduler + workers
     print(f"cluster  {together:6.1f} s CPU, {together / alone - 1:+.1%}")
@@ -161,7 +171,7 @@ def main() -> None:
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if given.what == "training":
-            training(Path(folder), given.corpus, given.evals or 48)
+            training(Path(folder), given.corpus, given.evals or 24)
         else:
             replay(Path(folder), given.evals or 5000)
 

@@ -140,5 +140,8 @@ def _exports(security: Security) -> list[str]:
         "COMM__TLS__WORKER__CERT": keys["cert"],
         "COMM__TLS__WORKER__KEY": keys["key"],
         "WORKER__HTTP__ROUTES": "[]",
+        # Watching itself would cost each worker 2% of a core.
+        "WORKER__PROFILE__ENABLED": "False",
+        "ADMIN__TICK__INTERVAL": "500ms",
     }
     return [f"export DASK_DISTRIBUTED__{n}={shlex.quote(value)}" for n, value in settings.items()]

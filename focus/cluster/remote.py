@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import pickle
 import threading
 from collections.abc import Callable, Coroutine, Iterator
@@ -10,6 +11,7 @@ from typing import Any, TypeVar
 
 import dask
 from distributed import Client
+from distributed.utils import silence_logging_cmgr
 
 from focus.cluster.dispatch import Dispatcher
 from focus.cluster.engine import Call, ClusterError, Engine, Opener, State
@@ -114,13 +116,16 @@ def connect(options: Options, address: str, **how: Any) -> Iterator[RemoteEngine
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False, **how)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
+        cause = str(error.__cause__ or error).rpartition(">: ")[2]  # Less the repr of a socket.
         raise ClusterError(
-            f"Can't reach a Dask scheduler at {address}: {error.__cause__ or error}. Give the "
-            "address that `dask scheduler` prints, and for tls:// its keys in Dask's settings."
+            f"Can't reach a Dask scheduler at {address}: {cause}. Give the address that "
+            "`dask scheduler` prints, and for tls:// its keys in Dask's settings."
         ) from error
     # A program's files go to the scheduler once, and Dask would warn of their size.
     quiet = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
     with (
+        # It logs a lost scheduler as tracebacks, and `ClusterError` says the same in a line.
+        silence_logging_cmgr(logging.CRITICAL),
         client,
         dask.config.set(quiet),
         contextlib.closing(RemoteEngine(client, options)) as engine,
