@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import focus
 from focus.errors import FocusError
 from focus.evaluation.check import Result, first_difference
 from focus.evaluation.objective import Objective
@@ -81,3 +82,19 @@ def test_a_wrong_objective_shows_the_forms(text):
 def test_shrinking_keeps_just_what_is_needed(holds, left):
     with ThreadPoolExecutor(2) as pool:
         assert shrink(tuple("abcade"), holds, pool) == tuple(left)
+
+
+def test_a_run_that_writes_too_much_in_all_is_not_read(write):
+    source = write(
+        "sparse.c",
+        """#include <stdio.h>
+        int main(void) {
+            for (char name[] = "a"; *name < 'g'; ++*name) {
+                FILE *file = fopen(name, "w");
+                fseek(file, 200 << 20, SEEK_SET), fputc(1, file), fclose(file);
+            }
+        }""",
+    )
+    once = focus.run(source, target="host", toolchain="gcc")
+    assert (once.outcome, once.files) == (Outcome.CRASHED, {})
+    assert "1,024 MB in all" in once.cause

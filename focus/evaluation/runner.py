@@ -16,6 +16,8 @@ from focus.program.records import Input, Program
 from focus.recipe import Outcome
 from focus.targets.base import Launch, Run, Target
 
+MOST_WRITTEN = 1024 * process.MEGABYTE
+"""In all the files of one run, since they are compared in memory."""
 _UNTOUCHED = 1_000_000_000 * 10**9
 """The time, in nanoseconds, that input files are stamped with, to show which ones a run wrote."""
 
@@ -49,7 +51,12 @@ class Runner:
             )
             seconds = time.perf_counter() - started
             require_room(folder)  # On a full disk, wrong output is no fault of the recipe.
-            result = Result(run.status, run.stdout, run.stderr, dict(_written(folder)))
+            written = [*_written(folder)]
+            if sum(path.stat().st_size for path in written) > MOST_WRITTEN:
+                cause = f"wrote more than the limit of {MOST_WRITTEN >> 20:,} MB in all"
+                run, written = replace(run, outcome=Outcome.CRASHED, cause=cause), []
+            files = {str(path.relative_to(folder)): path.read_bytes() for path in written}
+            result = Result(run.status, run.stdout, run.stderr, files)
             judged = self.program.check.command is not None and run.outcome is Outcome.OK
             objection = self._judge(result, folder, launch.limits) if judged else None
         return Observation(given, run, result, objection, seconds)
@@ -97,7 +104,7 @@ def _stage(given: Input, folder: Path) -> None:
         os.utime(copy, ns=(_UNTOUCHED, _UNTOUCHED))
 
 
-def _written(folder: Path) -> Iterator[tuple[str, bytes]]:
+def _written(folder: Path) -> Iterator[Path]:
     for path in folder.rglob("*"):
         if path.is_file() and not path.is_symlink() and path.stat().st_mtime_ns != _UNTOUCHED:
-            yield str(path.relative_to(folder)), path.read_bytes()
+            yield path
