@@ -32,6 +32,13 @@ _FUNCTIONS = {
     unsigned high = focus_high(a, b) - (a >> 31 & b) - (b >> 31 & a);
     return (unsigned long long)high << 32 | (unsigned)a * b;
 }""",
+    "focus_long_product": """unsigned long long focus_long_product(
+    unsigned long long a, unsigned long long b)
+{
+    unsigned high = focus_high(a, b) + (unsigned)(a >> 32) * (unsigned)b;
+    high += (unsigned)a * (unsigned)(b >> 32);
+    return (unsigned long long)high << 32 | (unsigned)a * (unsigned)b;
+}""",
     "focus_divide": """unsigned focus_divide(
     unsigned a, unsigned b, unsigned magic, int shift, int rest)
 {
@@ -73,13 +80,15 @@ def narrow(node: Node, ranges: Ranges) -> Spelling | None:
 
 
 def multiply(node: Node, ranges: Ranges) -> Spelling | None:
-    """A 64-bit product of 32-bit values, without the library's call."""
+    """A 64-bit product without the library's call, and with less work if the operands fit 32."""
     if node.operator != "*" or node.type.size != 8 or any(map(_is_shift, node.children)):
         return None
-    for name, word in (("focus_product", _UNSIGNED_WORD), ("focus_signed_product", _WORD)):
-        if all(ranges.of(each).within(word) for each in node.children):
-            return Spelling(f"(({node.type.basic}){name}(", ", ", "))")
-    return None
+    shorter = (
+        name
+        for name, word in (("focus_product", _UNSIGNED_WORD), ("focus_signed_product", _WORD))
+        if all(ranges.of(each).within(word) for each in node.children)
+    )
+    return Spelling(f"(({node.type.basic}){next(shorter, 'focus_long_product')}(", ", ", "))")
 
 
 def divide(node: Node, ranges: Ranges) -> Spelling | None:

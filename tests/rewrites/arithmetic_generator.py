@@ -51,9 +51,9 @@ static void {name}_put(int *to, int value) {{ *to = value; }}
 static int {name}_get(void) {{ int v = (int)any(); return {_clamp(rng)}; }}
 static unsigned long long {name}(void)
 {{
-    int x = {_value(rng)}, y = {_value(rng)}, *p = {array}, z = (int)any();
+    int x = {_first(rng)}, y = {_first(rng)}, *p = {array}, z = (int)any();
     unsigned long long hash = 0;
-    if (any() & 1) {array}[1] = {_value(rng)};
+    if (any() & 1) {array}[1] = {_first(rng)};
     {" ".join(rng.sample(spoilers, rng.randint(0, 2)))}
     z {rng.choice("/%")}= {rng.choice(DIVISORS)};
     {" ".join(f"hash = (hash << 5) - hash + {term};" for term in terms)}
@@ -70,6 +70,11 @@ def _clamp(rng):
     low, high = rng.choice([0, -32768, -32769]), _edge(rng)
     below, above = rng.choice(["<", "<="]), rng.choice([">", ">="])
     return f"v {below} {low} ? {low} : v {above} {high + rng.randint(0, 1)} ? {high} : v"
+
+
+def _first(rng):
+    """Mostly small, so that a later store decides whether a product can be narrowed."""
+    return "(short)any()" if rng.random() < 0.7 else _value(rng)
 
 
 def _value(rng):
@@ -91,6 +96,7 @@ def _term(rng, left, right):
         f"(unsigned long long){left} * {right}",
         f"(unsigned long long)(unsigned){left} * (unsigned){right}",
         f"(unsigned){left} * {right}",
+        f"hash * {rng.choice([left, 'hash', f'{rng.getrandbits(64)}ull'])}",
         f"{left} {rng.choice('/%')} {divisor}",
         f"(unsigned){left} * {right} {rng.choice('/%')} {divisor * rng.randint(1, 2)}u",
     ])  # fmt: skip

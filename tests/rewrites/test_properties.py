@@ -33,16 +33,16 @@ def test_overlooking_a_use_of_an_array_is_caught(monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("target", "answer"),
+    ("target", "answer", "seed"),
     [
-        ("focus.rewrites.dependence._is_satisfiable", False),
-        (f"{Overlap.__module__}.Overlap.apart", True),
+        ("focus.rewrites.dependence._is_satisfiable", False, 5),
+        (f"{Overlap.__module__}.Overlap.apart", True, 6),
     ],
     ids=["dependences", "overlap"],
 )
-def test_a_blind_analysis_is_caught(target, answer, monkeypatch, tmp_path):
+def test_a_blind_analysis_is_caught(target, answer, seed, monkeypatch, tmp_path):
     monkeypatch.setattr(target, lambda *_: answer)
-    assert "kernel" in run_batch(5, 40, tmp_path).failure
+    assert "kernel" in run_batch(seed, 40, tmp_path).failure
 
 
 @pytest.mark.parametrize(
