@@ -249,10 +249,11 @@ class Steps(Mapping[str, Step]):
     """A toolchain's steps and the rewrites. Lists the space's, but finds any well-formed name."""
 
     def __init__(self, others: Mapping[str, Step]) -> None:
+        self._others = others
         self._listed = {**others, **{name: _step(name) for name in SPACE + ARITHMETIC}}
 
     def __getitem__(self, name: str) -> Step:
-        return self._listed.get(name) or _step(name)
+        return self._listed.get(name) or self._others.get(name) or _step(name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._listed)
