@@ -61,9 +61,10 @@ class Place:
 
     def start(self, *options: object) -> subprocess.Popen[str]:
         self.scratch.mkdir(exist_ok=True)
-        search = ("search", self.work / "total.c", "--model", "none", "--store", self.store)
+        search = ("search", self.work / "total.c", "--model", "none", "--length", 4)
+        options = (*options, "--store", self.store, "--json")
         return subprocess.Popen(
-            [sys.executable, "-m", "focus", *map(str, (*search, "--json", *options))],
+            [sys.executable, "-m", "focus", *map(str, (*search, *options))],
             env=os.environ | {"TMPDIR": str(self.scratch), "FOCUS_CACHE": str(self.work / "cache")},
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -140,8 +141,8 @@ def kills(work: Path, rng: Random, count: int) -> str:
     """Each search is killed ten times and then left to end. The first kill finds a check hung."""
     killed = amid_work = with_children = stored = 0
     # The check hangs while `hang` exists, so only a kill can end it.
-    check = f"while [ -e {work}/hang ]; do touch {work}/hung; sleep 600; done"
-    options = ("--evals", 12, "--jobs", 2, "--check", check)
+    check = 'cd "$TMPDIR/.."; if [ -e hang ]; then touch hung; sleep 600; fi'
+    options = ("--evals", 20, "--jobs", 2, "--check", check)
     calm = place(work, "calm")
     place(work, "warm-up").search("--evals", 1)
     before = sum(os.times()[2:4])
@@ -151,7 +152,7 @@ def kills(work: Path, rng: Random, count: int) -> str:
         here, kept = place(work, f"killed{killed}"), Rows()
         for turn in range(min(KILLS_A_SEARCH, count - killed)):
             # Later ones go further, so that every stage is hit, with the store ever fuller.
-            moment = whole * rng.uniform(0.1, 0.35 + 0.035 * turn)
+            moment = whole * rng.uniform(0.1, 0.5 + 0.02 * turn)
             with here.start(*options) as search:
                 if not wait_until(search, lambda: cpu_seconds(search) > moment):  # noqa: B023
                     require_same(result(search), undisturbed)
@@ -204,7 +205,8 @@ def disk(work: Path, rng: Random, count: int) -> str:
     undisturbed, trials = calm.search(*options), 0
     try:
         for what, after, spare in [
-            *(("scratch", after, spare) for after in (0, 3) for spare in (0, 40_000)),
+            # With no byte free at the start, Python itself passes TMPDIR over for /tmp.
+            *(("scratch", 0, 40_000), ("scratch", 3, 0), ("scratch", 3, 40_000)),
             *(("store", after, 0) for after in (0, 3)),
         ]:
             here = place(work, f"full{(trials := trials + 1)}")

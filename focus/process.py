@@ -22,8 +22,8 @@ from focus.folders import NO_ROOM, DiskFull, require_room
 
 MEGABYTE = 1 << 20
 _STOP_CHECK_SECONDS = 0.05
-_LIFELINE = 200
-"""A descriptor so high that it doesn't change those that the child's own files get."""
+_HIGH_DESCRIPTOR = 200
+"""What a child inherits from here on doesn't change the numbers that its own files get."""
 
 Command = Sequence[str | Path]
 
@@ -100,25 +100,27 @@ def run(
         (stdin or Path(os.devnull)).open("rb") as source,
         tempfile.TemporaryFile() as stdout,
         tempfile.TemporaryFile() as stderr,
-        _lifeline() as lifeline,
+        _pipe() as (lifeline, _),
+        _pipe() as (leave, granting),
     ):
         started = time.perf_counter()
         try:
             child = subprocess.Popen(
-                words,
+                _waiting_for(leave, words),
                 stdin=source,
                 stdout=stdout,
                 stderr=stderr,
                 cwd=folder,
                 env=environment,
                 start_new_session=True,
-                pass_fds=[lifeline],
+                pass_fds=[lifeline, leave],
             )
         except OSError as error:
             raise FocusError(f"Can't run {words[0]}: {error.strerror}.") from error
         try:
             _tie(lifeline, child.pid, signal.SIGTERM if grace else signal.SIGKILL)
             _restrict(child.pid, limits)
+            os.write(granting, b"\n")
             ended = _wait(child.pid, started + limits.seconds, limits)
             seconds = time.perf_counter() - started
         finally:
@@ -143,16 +145,26 @@ def run(
 
 
 @contextlib.contextmanager
-def _lifeline() -> Iterator[int]:
-    """The reading end of a pipe whose other end only this process holds."""
+def _pipe() -> Iterator[tuple[int, int]]:
+    """The reading end is for a child. Only this process ever holds the writing end."""
     with contextlib.ExitStack() as stack:
         reading, writing = os.pipe()
         stack.callback(os.close, writing)
-        stack.callback(os.close, reading)
         most, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
-        lifeline = fcntl.fcntl(reading, fcntl.F_DUPFD_CLOEXEC, min(_LIFELINE, most // 2))
-        stack.callback(os.close, lifeline)
-        yield lifeline
+        try:
+            high = fcntl.fcntl(reading, fcntl.F_DUPFD_CLOEXEC, min(_HIGH_DESCRIPTOR, most // 2))
+        finally:
+            os.close(reading)
+        stack.callback(os.close, high)
+        yield high, writing
+
+
+def _waiting_for(leave: int, words: tuple[str, ...]) -> tuple[str, ...]:
+    """A shell command may hang for ever, so it starts only once it is tied to focus and limited."""
+    match words:
+        case ("sh" | "/bin/sh" as shell, "-c", script, *arguments):
+            return shell, "-c", f"read _ </proc/self/fd/{leave} || exit; {script}", *arguments
+    return words
 
 
 def _tie(lifeline: int, group: int, ending: signal.Signals) -> None:

@@ -87,7 +87,7 @@ def test_children_and_scratch_folders_do_not_outlive_a_killed_focus(tmp_path):
 from pathlib import Path
 from focus import folders, process
 with folders.scratch(Path({str(tmp_path)!r})) as folder:
-    process.run(["sh", "-c", "sleep 0.2; sleep 600 & echo $$ $! >../said; wait"], folder=folder)
+    process.run(["sh", "-c", "sleep 600 & echo $$ $! >../said; wait"], folder=folder)
 """
     with subprocess.Popen([sys.executable, "-c", script]) as parent:
         children = [*map(int, said.read_text().split())]
@@ -99,6 +99,17 @@ with folders.scratch(Path({str(tmp_path)!r})) as folder:
     with scratch(tmp_path):
         pass
     assert [*tmp_path.iterdir()] == [said]
+
+
+def test_a_shell_command_does_nothing_if_focus_dies_before_it_is_tied(tmp_path):
+    script = """
+import os
+from focus import process
+process._tie = lambda _, group, __: (print(group, flush=True), os._exit(0))
+process.run(["sh", "-c", "touch ran; sleep 5"])
+"""
+    assert gone(int(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)))
+    assert [*tmp_path.iterdir()] == []
 
 
 def test_a_child_may_close_its_descriptors_and_gets_the_usual_ones():
