@@ -21,28 +21,16 @@ LARGEST_SOURCE = 32 * MEGABYTE
 _EXPANDING = Limits(seconds=60, cpu_seconds=20, memory=1024 * MEGABYTE, output=LARGEST_SOURCE)
 _GLANCE = replace(_EXPANDING, seconds=10, cpu_seconds=1)
 _READING = Limits(cpu_seconds=120, memory=4096 * MEGABYTE)
+_REPORTING = ("-w", "-H", "-ferror-limit=0", "-fno-caret-diagnostics", "-fno-crash-diagnostics")
+"""It lists the headers, reads past errors as libclang does, and leaves no files after a crash."""
 
 
 def require_within_bounds(path: Path, flags: Sequence[str], platform: Platform) -> None:
     """Errors in the C are left for the program's own compiler to report."""
 
     def clang(limits: Limits, *action: str) -> Finished:
-        reporting = (
-            "-w",
-            "-fno-crash-diagnostics",
-            "-ferror-limit=0",
-            "-fno-caret-diagnostics",
-            "-H",
-        )
-        words = (
-            *CLANG,
-            *platform.clang_flags,
-            *preprocessor_flags(flags),
-            *reporting,
-            *action,
-            path,
-        )
-        finished = process.run(words, limits=limits)
+        words = (*platform.clang_flags, *preprocessor_flags(flags), *_REPORTING, *action)
+        finished = process.run([*CLANG, *words, path], limits=limits)
         _require_no_device(path, finished)
         return finished
 

@@ -5,6 +5,7 @@ Whether a step exists is not asked here: a model proposes only the steps of its 
 
 from collections.abc import Sequence
 from typing import Annotated, Literal
+from unicodedata import category
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Strict, TypeAdapter
 
@@ -21,7 +22,7 @@ _LEAST_AMOUNT, _MOST_AMOUNT = 1e-12, 1e24
 
 def _printable(text: str) -> str:
     """Names reach the terminal, where a control character would be a command."""
-    return "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in text)
+    return "".join("\N{REPLACEMENT CHARACTER}" if category(c) == "Cc" else c for c in text)
 
 
 def _steps(recipe: str) -> str:
@@ -66,8 +67,8 @@ class _Subject(BaseModel):
 def checked_subject(fields: object) -> Subject:
     """Raises pydantic's ValidationError, as `checked_evaluation` does."""
     found = _Subject.model_validate(fields)
-    usable = {n: x for n, x in found.baseline.items() if n not in MEASURES or _usable(x)}
-    return Subject(**vars(found) | {"baseline": usable})
+    found.baseline = {n: x for n, x in found.baseline.items() if n not in MEASURES or _usable(x)}
+    return Subject(**vars(found))
 
 
 def checked_evaluation(row: Sequence[object]) -> Evaluation:
