@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test check
 
 demo: .venv/installed
-	$(BIN)/focus search examples/sharpen.c --model markov --evals 5
+	$(BIN)/focus search examples/sharpen.c --evals 5
 
 test: .venv/installed
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4

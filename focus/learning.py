@@ -131,7 +131,7 @@ def learn(
 ) -> Lesson:
     if held_out:
         histories = [history for history in histories if not is_variant(subject, history.subject)]
-    by_program = _closest_settings(subject, histories)
+    by_program = closest_settings(subject, histories)
     # The program itself is left out of the fit, so that searching it never moves its neighbours.
     features = {key: same[-1].subject.features for key, same in by_program.items()}
     itself = [(subject.digest, 0.0)] if features.pop(subject.digest, None) else []
@@ -161,7 +161,7 @@ def _winner(gained: Mapping[Recipe, float]) -> Recipe:
     return max(reversed([*gained]), key=gained.__getitem__)
 
 
-def _closest_settings(subject: Portrait, histories: Sequence[History]) -> dict[str, list[History]]:
+def closest_settings(subject: Portrait, histories: Sequence[History]) -> dict[str, list[History]]:
     """Histories by program: of this target and goal, and of the next best while those are few."""
     tiers = defaultdict[tuple[bool, bool], list[History]](list)
     for history in histories:
