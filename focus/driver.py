@@ -113,7 +113,11 @@ class Driver:
         finally:
             for future in self._running:
                 future.cancel()
-            self._store(filter(Future.done, self._running))
+            self.store_stragglers()
+
+    def store_stragglers(self) -> None:
+        """Store what was still under way when `run` ended, and has finished since."""
+        self._store(filter(Future.done, self._running))
 
     def _in_order(self, searcher: Searcher, budget: int) -> Iterator[tuple[Recipe, Evaluation]]:
         waiting: deque[tuple[Recipe, Recipe]] = deque()

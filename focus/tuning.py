@@ -13,7 +13,6 @@ from focus.evaluation.baseline import Baseline, profile
 from focus.evaluation.bench import Bench
 from focus.evaluation.confirmation import CONFIRMING_SECONDS, FINALISTS
 from focus.evaluation.evaluator import Evaluator
-from focus.evaluation.shrink import shrink
 from focus.evaluation.verdict import Judge, Verdict
 from focus.learning import Lesson
 from focus.models import BLIND
@@ -123,6 +122,7 @@ class _Search:
         finally:
             self._deadline.stop.set()
             self._pool.shutdown(cancel_futures=True)
+        self._driver.store_stragglers()
         result = self._result(ending)
         self._journal.end(result.as_json(), complete=ending in (Ending.BUDGET, Ending.EXHAUSTED))
         return result
@@ -161,13 +161,11 @@ class _Search:
         judge, pool, stage = self._judge, self._pool, self._tuner.progress.stage
         with stage("Timing the finalists again") if judge.referee else contextlib.nullcontext():
             self._verdict = judge.decide(self._driver.evaluations, self._deadline.left / 2, pool)
-        best, binary = self._verdict.winner, self._evaluator.binary
-        if not best.recipe:
+        if not self._verdict.winner.recipe:
             return
         with stage("Finding the steps that matter"):
             if self._options.shrink:
-                recipe = shrink(best.recipe, lambda part: binary(part) == best.binary, pool)
-                self._verdict = replace(self._verdict, winner=replace(best, recipe=recipe))
+                self._verdict = judge.shrunk(self._verdict, pool)
                 self._memory.record([self._verdict.winner])
             self._verdict = judge.with_profile(self._verdict)
             if self._options.shrink:

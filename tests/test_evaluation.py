@@ -1,14 +1,19 @@
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
 import focus
+from focus.driver import Driver
 from focus.errors import FocusError
 from focus.evaluation.check import Result, first_difference
 from focus.evaluation.objective import Objective
 from focus.evaluation.shrink import shrink
 from focus.program import Check
+from focus.progress import Progress
 from focus.recipe import Evaluation, Outcome
+from focus.store.database import Store
 
 
 @pytest.mark.parametrize(
@@ -84,6 +89,28 @@ def test_shrinking_keeps_just_what_is_needed(holds, left):
         assert shrink(tuple("abcade"), holds, pool) == tuple(left)
 
 
+def test_what_finishes_after_a_search_is_cut_short_is_stored():
+    started, released, stored = threading.Event(), threading.Event(), []
+
+    def evaluate(recipe):
+        if recipe == ("slow",):
+            started.set()
+        assert (released if recipe == ("slow",) else started).wait(60)
+        return Evaluation(recipe, Outcome.BUILD_FAILED)
+
+    evaluator = SimpleNamespace(
+        standard_binaries=(), canonical=tuple, evaluate=evaluate, cost=lambda evaluation: None
+    )
+    journal = SimpleNamespace(recall=lambda recipe: None, record=stored.extend)
+    searcher = SimpleNamespace(ask=lambda: [("quick",), ("slow",)], tell=lambda recipe, cost: None)
+    with ThreadPoolExecutor(2) as pool:
+        driver = Driver(evaluator, journal, pool, 2)
+        driver.run(searcher, 2, lambda evaluation: True)
+        released.set()
+    driver.store_stragglers()
+    assert [each.recipe for each in stored] == [("quick",), ("slow",)]
+
+
 def test_a_run_that_writes_too_much_in_all_is_not_read(write):
     source = write(
         "sparse.c",
@@ -98,3 +125,22 @@ def test_a_run_that_writes_too_much_in_all_is_not_read(write):
     once = focus.run(source, target="host", toolchain="gcc")
     assert (once.outcome, once.files) == (Outcome.CRASHED, {})
     assert "1,024 MB in all" in once.cause
+
+
+@pytest.mark.parametrize("edited", ["p.c", "n.h", "given.txt"])
+def test_nothing_is_stored_once_a_file_has_changed(edited, write, tmp_path):
+    write("n.h", "#define N 9\n")
+    text = '#include <stdio.h>\n#include "n.h"\nint main(void) { printf("%d", N + getchar()); }'
+    source, given = write("p.c", text), write("given.txt", "a")
+
+    class Editor(Progress):
+        def stage(self, title, total=None):
+            if title.startswith("Searching"):
+                write(edited, "no longer the same")
+            return super().stage(title, total)
+
+    options = {"model": "none", "space": "small", "evals": 1, "store": tmp_path / "store"}
+    with pytest.raises(FocusError, match=f"{edited} changed during the search"):
+        focus.search(source, stdin=given, progress=Editor(), **options)
+    with Store(options["store"]) as store:
+        assert not [each for history in store.histories() for each in history.evaluations()]

@@ -1,6 +1,7 @@
 """Whole searches on the host. Where a test needs known timings, it dictates them."""
 
 import contextlib
+import math
 from dataclasses import replace
 from random import Random
 
@@ -8,7 +9,7 @@ import pytest
 from rich.console import Console
 
 import focus
-from focus.evaluation import gate, precedent
+from focus.evaluation import gate, precedent, verdict
 from focus.evaluation.image import read_image
 from focus.folders import cached
 from focus.program import load
@@ -101,6 +102,15 @@ def test_a_gain_comes_with_its_interval_and_its_inputs(program, clock):
     assert min(point["speed"] for point in found["pareto"]) == pytest.approx(8000, rel=0.01)
 
 
+def test_each_step_of_a_timed_winner_is_timed(program, clock, monkeypatch):
+    monkeypatch.setattr(verdict, "_CHEAP_SECONDS", math.inf)
+    result = focus.search(program(), progress=clock, **HOST | {"length": 6, "shrink": True})
+    assert tuple(each.step for each in result.contributions) == result.best.steps != ()
+    timed = [each for each in result.contributions if each.interval]
+    assert timed
+    assert all(each.cost == pytest.approx(result.best.cost, rel=0.01) for each in timed)
+
+
 def test_a_gain_that_does_not_last_leaves_the_baseline(program, clock):
     clock.gain = lambda args: 1.25 if clock.title.startswith("Searching") else 0.99
     result = focus.search(program(), progress=clock, **HOST)
@@ -150,13 +160,17 @@ def test_a_printed_address_is_noticed_before_the_search(program):
 def test_contributions_are_the_cost_without_each_step(corpus):
     fir = corpus / "dsp" / "fir.c"
     result = focus.search(fir, **HOST | {"target": "au1500", "evals": 12, "shrink": True})
-    first, *rest = result.best.steps
-    assert [each.step for each in result.contributions] == [first, *rest]
+    steps = result.best.steps
+    assert tuple(each.step for each in result.contributions) == steps
+    assert result.curve[-1] == result.speedup
     assert result.best.cost == sum(result.best.profile.values())
     tuner = Tuner(result.options, QUIET)
     with tuner.bench(load((fir,), result.options.settings, tuner.target.platform)) as bench:
         tuner.examine(bench.program, bench)
-        (seen,) = bench.observe_all(bench.keep(bench.plan(result.subject.level, (*rest,))).path)
-    assert result.contributions[0].cost == seen.run.measurements["speed"]
+        for place, contribution in enumerate(result.contributions):
+            built = bench.keep(bench.plan(result.subject.level, steps[:place] + steps[place + 1 :]))
+            (seen,) = bench.observe_all(built.path)
+            assert contribution.cost == seen.run.measurements["speed"]
+            assert read_image(built.path).digest != result.best.evaluation.binary
     sizes, speeds = ([e.measurements[name] for e in result.pareto] for name in ("size", "speed"))
     assert (sizes, speeds) == (sorted({*sizes}), sorted({*speeds}, reverse=True))

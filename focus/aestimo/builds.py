@@ -15,9 +15,9 @@ from focus.evaluation.baseline import build_or_refuse
 from focus.evaluation.bench import Bench
 from focus.evaluation.image import read_image
 from focus.evaluation.runner import Observation
+from focus.evaluation.stamps import build_files
 from focus.folders import cached
 from focus.guided import STEP, Guided
-from focus.program.flags import linked_files
 from focus.program.records import Input
 from focus.recipe import Outcome
 from focus.toolchains.workshop import BuildFailed
@@ -100,9 +100,7 @@ class Builder:
 
     def _identify(self) -> str:
         """Unlike the program's digest, this stays the same when an input is added."""
-        sources = self._program.sources
-        files = [file for each in sources for file in (each.path, *each.headers)]
-        files += linked_files(self._program.link_flags)
+        files = build_files(self._program)
         plan = self._guided.plan(self._recording, self.level, ())
         return fingerprint(_VERSION, self._guided.identity, plan.key, _contents(files))
 
@@ -121,6 +119,7 @@ class Builder:
                 log = read_records(records_in(built.path.parent))
         except BuildFailed as failure:
             raise Unusable((failure.finished.messages or str(failure))[:_CAUSE_LENGTH]) from failure
+        self._bench.stamps.require_unchanged()
         (folder / "training.json").write_text(json.dumps({"status": status, "log": log}))
 
     def _keep_instrumented(self) -> None:

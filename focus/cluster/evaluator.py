@@ -25,7 +25,10 @@ class RemoteEvaluator(Evaluator):
         self._call = call
         self._cores = threading.Semaphore(jobs)
 
-    def evaluate(self, recipe: Recipe) -> Evaluation:
+    def binary(self, recipe: Recipe) -> str | None:
+        return self._ask(Outpost.binary, recipe)
+
+    def _evaluate(self, recipe: Recipe) -> Evaluation:
         answer = self._ask(Outpost.evaluate, recipe)
         if isinstance(answer, Evaluation):
             return answer
@@ -34,9 +37,6 @@ class RemoteEvaluator(Evaluator):
             binary.write_bytes(answer)
             binary.chmod(0o700)
             return self.measure(recipe, binary)
-
-    def binary(self, recipe: Recipe) -> str | None:
-        return self._ask(Outpost.binary, recipe)
 
     def _ask(self, question: Callable[[Outpost, Recipe], Report[Answer]], recipe: Recipe) -> Answer:
         self._bench.limits.raise_if_stopped()

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from focus.cluster.parcel import Mirror, Parcel
 from focus.described import template
-from focus.program.flags import linked_files, options, spell
+from focus.evaluation.stamps import build_files, input_files
+from focus.program.flags import options, spell
 from focus.program.records import Input, Program, Source
 from focus.tuner import Tuner
 
@@ -25,11 +26,9 @@ def pack(program: Program, machine: Path | None) -> Parcel:
     all_flags = {program.link_flags, *(source.flags for source in program.sources)}
     named = [pair for flags in all_flags for pair in options(flags)]
     files = [
-        *(file for source in program.sources for file in (source.path, *source.headers)),
+        *build_files(program),
+        *input_files(program),
         *(Path(value) for option, value in named if _is_file_option(option, value)),
-        *linked_files(program.link_flags),
-        *(given.stdin for given in program.inputs if given.stdin),
-        *(file for given in program.inputs for _, file in given.files),
         *(_machine_files(machine) if machine else ()),
     ]
     return Parcel.of(files, [Path(value) for option, value in named if option in _FOLDER_OPTIONS])

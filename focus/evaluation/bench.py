@@ -12,6 +12,7 @@ from pathlib import Path
 from focus.evaluation.gate import Gate
 from focus.evaluation.pin import pin
 from focus.evaluation.runner import Observation, Runner
+from focus.evaluation.stamps import Stamps
 from focus.process import Limits
 from focus.program.records import Input, Program
 from focus.recipe import Recipe
@@ -76,6 +77,7 @@ class Bench:
         self.limits = limits
         self.build_limits = Limits(stop=limits.stop)
         self.tally = Tally()
+        self.stamps = Stamps(program)
         self.folder = folder
         self.noise: Noise | None = None
         """What the target's runs have said of it. None until the first."""

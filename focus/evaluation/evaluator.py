@@ -47,25 +47,32 @@ class Evaluator:
 
     def evaluate(self, recipe: Recipe) -> Evaluation:
         """Build, and run unless an equal binary has been run."""
-        with self.build(recipe) as built:
-            return self.measure(recipe, built) if isinstance(built, Path) else built
+        evaluation = self._evaluate(recipe)
+        self._bench.stamps.require_unchanged()
+        return evaluation
 
     def binary(self, recipe: Recipe) -> str | None:
-        """The digest of the recipe's binary, with no run."""
-        with self.build(recipe) as built:
+        """The digest of the recipe's binary, with no run. Its plan is not built a second time."""
+        with self.build(recipe, keep=True) as built:
             return read_image(built).digest if isinstance(built, Path) else None
 
     @contextlib.contextmanager
-    def build(self, recipe: Recipe) -> Iterator[Path | Evaluation]:
+    def build(self, recipe: Recipe, *, keep: bool = False) -> Iterator[Path | Evaluation]:
         """The binary, for as long as the `with` block, or the evaluation that says why not."""
         plan = self._bench.plan(self._baseline.level, recipe)
+        if (kept := self._bench.folder / f"binary-{plan.key}").exists():
+            yield kept
+            return
         with contextlib.ExitStack() as stack:
             try:
                 built = stack.enter_context(self._bench.build(plan, self._build_limits))
             except BuildFailed as failure:
                 yield Evaluation(recipe, Outcome.BUILD_FAILED, cause=str(failure)[:_CAUSE_LENGTH])
-            else:
-                yield built.path
+                return
+            if keep:
+                with contextlib.suppress(FileExistsError):
+                    kept.hardlink_to(built.path)
+            yield built.path
 
     def measure(self, recipe: Recipe, binary: Path) -> Evaluation:
         image = read_image(binary)
@@ -73,6 +80,10 @@ class Evaluator:
             if image.digest not in self._measured:
                 self._measured[image.digest] = self._measure(binary, image)
         return replace(self._measured[image.digest], recipe=recipe)
+
+    def _evaluate(self, recipe: Recipe) -> Evaluation:
+        with self.build(recipe) as built:
+            return self.measure(recipe, built) if isinstance(built, Path) else built
 
     def _measure(self, binary: Path, image: Image) -> Evaluation:
         try:

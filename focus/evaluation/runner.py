@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import tempfile
 import time
 from collections import Counter
@@ -55,7 +56,7 @@ class Runner:
             if sum(path.stat().st_size for path in written) > MOST_WRITTEN:
                 cause = f"wrote more than the limit of {MOST_WRITTEN >> 20:,} MB in all"
                 run, written = replace(run, outcome=Outcome.CRASHED, cause=cause), []
-            files = {str(path.relative_to(folder)): path.read_bytes() for path in written}
+            files = {str(path.relative_to(folder)): _read(path) for path in written}
             result = Result(run.status, run.stdout, run.stderr, files)
             judged = self.program.check.command is not None and run.outcome is Outcome.OK
             objection = self._judge(result, folder, launch.limits) if judged else None
@@ -102,6 +103,12 @@ def _stage(given: Input, folder: Path) -> None:
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(original, copy)
         os.utime(copy, ns=(_UNTOUCHED, _UNTOUCHED))
+
+
+def _read(file: Path) -> bytes:
+    """An `open` with O_CREAT and no mode may leave a file that its owner can't read."""
+    file.chmod(file.stat().st_mode | stat.S_IRUSR)
+    return file.read_bytes()
 
 
 def _written(folder: Path) -> Iterator[Path]:

@@ -7,7 +7,7 @@ from focus.recipe import Recipe
 
 
 def shrink(recipe: Recipe, holds: Callable[[Recipe], bool], pool: Executor) -> Recipe:
-    """A part of the recipe that `holds` is true of, and is not once any one step is taken out."""
+    """The recipe, less the steps that `holds` can do without, each alone and all together."""
 
     def without(places: set[int]) -> Recipe:
         return tuple(step for place, step in enumerate(recipe) if place not in places)

@@ -1,5 +1,6 @@
 """What a search may claim: the winner, how sure that is, and where its gain comes from."""
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
@@ -14,8 +15,10 @@ from focus.evaluation.image import read_image
 from focus.evaluation.objective import Objective
 from focus.evaluation.ratio import FEWEST_PAIRS, Ratio
 from focus.evaluation.sampler import WrongRun
+from focus.evaluation.shrink import shrink
 from focus.process import Limits
-from focus.recipe import Evaluation, Outcome
+from focus.recipe import Evaluation, Outcome, Recipe
+from focus.rewrites.catalogue import KIND as REWRITE
 from focus.toolchains.workshop import BuildFailed
 
 _CHEAP_SECONDS = 1
@@ -53,6 +56,7 @@ class Judge:
     ) -> None:
         self._bench, self._baseline, self._evaluator = bench, baseline, evaluator
         self._objective = objective
+        self._rebuilt: dict[Recipe, Path] = {(): baseline.built.path}
         self.referee = (
             Referee(baseline.timer, objective, baseline.built.path, baseline.evaluation)
             if baseline.timer
@@ -86,16 +90,45 @@ class Judge:
         return Verdict(self._baseline.evaluation, found.speedup if found else None)
 
     def rebuild(self, evaluation: Evaluation, limits: Limits | None = None) -> Path:
-        if not evaluation.recipe:
-            return self._baseline.built.path
-        plan = self._bench.plan(self._baseline.level, evaluation.recipe)
-        binary = self._bench.keep(plan, limits).path
-        if read_image(binary).digest != evaluation.binary:
-            raise FocusError(
-                "The winner no longer builds to the binary that was checked. Did a source change "
-                "during the search? Run it again."
-            )
-        return binary
+        """Its binary. The objects are kept too, so a recipe that differs in the link only links."""
+        if (recipe := evaluation.recipe) in self._rebuilt:
+            return self._rebuilt[recipe]
+        with contextlib.suppress(BuildFailed):
+            binary = self._bench.keep(self._bench.plan(self._baseline.level, recipe), limits).path
+            if read_image(binary).digest == evaluation.binary:
+                return self._rebuilt.setdefault(recipe, binary)
+        raise FocusError(
+            "The winner no longer builds to the binary that was checked. If a source or the "
+            "compiler changed during the search, run it again. If not, the build isn't repeatable, "
+            "and `focus store prune` drops the program's stored evaluations."
+        )
+
+    def shrunk(self, verdict: Verdict, pool: Executor) -> Verdict:
+        """With only the steps that the winner's binary needs.
+
+        The cheapest tests come first. The last leaves out each step that remains, and its builds
+        serve `with_contributions`. Earlier ones can't, since a step that does nothing may wake
+        when another is left out.
+        """
+        winner, steps = verdict.winner, self._bench.toolchain.steps
+
+        def plan(part: Recipe) -> str:
+            return self._bench.plan(self._baseline.level, part).key
+
+        def rewrites(part: Recipe) -> int:
+            return sum(steps[name].kind == REWRITE for name in part)
+
+        def is_same(part: Recipe) -> bool:
+            return self._evaluator.binary(part) == winner.binary
+
+        whole = plan(winner.recipe)
+        recipe = shrink(winner.recipe, lambda part: plan(part) == whole, pool)
+        self.rebuild(replace(winner, recipe=recipe))
+        # A rewrite that changes the source nearly always changes the binary.
+        needed = rewrites(recipe)
+        recipe = shrink(recipe, lambda part: rewrites(part) == needed and is_same(part), pool)
+        self.rebuild(replace(winner, recipe=recipe))
+        return replace(verdict, winner=replace(winner, recipe=shrink(recipe, is_same, pool)))
 
     def with_profile(self, verdict: Verdict) -> Verdict:
         """Run the winner once more, for its profile and, if exact, its gain on each input."""
@@ -111,6 +144,7 @@ class Judge:
         return replace(verdict, profile=profile(after), inputs=inputs)
 
     def with_contributions(self, verdict: Verdict, pool: Executor) -> Verdict:
+        """A part that proves better is reported and not adopted, as it used up no evaluation."""
         steps = verdict.winner.recipe
         parts = [steps[:place] + steps[place + 1 :] for place in range(len(steps))]
         if self.referee and self.referee.timer.seconds * FEWEST_PAIRS * len(steps) > _CHEAP_SECONDS:
@@ -131,13 +165,18 @@ class Judge:
         self, referee: Referee, evaluations: Sequence[Evaluation]
     ) -> dict[str, tuple[float, tuple[float, float] | None]] | None:
         """Each binary's cost and its interval. None if one proves unreliable."""
-        baseline = self._baseline.evaluation
+        baseline, build = self._baseline.evaluation, self._evaluator.build
         right = [e for e in evaluations if e.outcome is Outcome.OK and e.binary != baseline.binary]
-        try:
-            rivals = {self.rebuild(each): each for each in right}
-            comparisons = referee.compare(rivals, FEWEST_PAIRS).values() if rivals else ()
-        except (WrongRun, BuildFailed):
-            return None
+        with contextlib.ExitStack() as stack:
+            rivals = {}
+            for each in {each.binary: each for each in right}.values():
+                if not isinstance(built := stack.enter_context(build(each.recipe)), Path):
+                    return None
+                rivals[built] = each
+            try:
+                comparisons = referee.compare(rivals, FEWEST_PAIRS).values() if rivals else ()
+            except WrongRun:
+                return None
         cost = self._value(baseline)
         return {
             each.evaluation.binary: (
