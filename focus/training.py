@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from focus.cluster import ClusterError, Engine, open_engine
+from focus.described.built_in import SIMULATORS
 from focus.errors import FocusError
 from focus.folders import DiskFull
 from focus.models import BLIND
 from focus.program import Corpus, Program
 from focus.result import SearchResult, Training
 from focus.store.database import Store, StoreError
-from focus.targets import TARGETS
 from focus.tuner import Tuner
 from focus.tuning import Deadline, tune_on
 
@@ -56,8 +56,8 @@ class _Searches:
     def _are_independent(self) -> bool:
         """A model learns from the programs before, and a baseline would upset others' timings."""
         tuner = self._tuner
-        simulated = tuner.target.name in TARGETS.keys() - {"host"}
-        return tuner.options.model == BLIND and (simulated or tuner.objective.measures == {"size"})
+        exact = tuner.target.name in SIMULATORS or tuner.objective.measures == {"size"}
+        return tuner.options.model == BLIND and exact
 
     def _overlapping(self, programs: deque[Program]) -> Iterator[_Finished]:
         running: dict[Future[_Finished], Deadline] = {}
@@ -65,10 +65,8 @@ class _Searches:
             try:
                 while programs or running:
                     if programs and self._has_room(len(running)):
-                        deadline = self._deadline()
-                        running[threads.submit(self._search, programs.popleft(), deadline)] = (
-                            deadline
-                        )
+                        program, deadline = programs.popleft(), self._deadline()
+                        running[threads.submit(self._search, program, deadline)] = deadline
                     for search in wait(running, _LOOK_SECONDS, FIRST_COMPLETED).done:
                         del running[search]
                         yield search.result()

@@ -3,10 +3,8 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from focus.described.built_in import open_built_in
-from focus.frontend.platform import HOST
+from focus.described.built_in import SIMULATORS, open_built_in
 from focus.program.walk import SETUP_FILE, is_file, is_folder
-from focus.targets import TARGETS
 from focus.targets.base import Target
 from focus.toolchains import family
 from focus.toolchains.base import Toolchain
@@ -53,8 +51,8 @@ def open_machine(
 
 
 def _suits(recorded: str | None, target: str | None, toolchain: str | None) -> bool:
-    simulated = target in TARGETS and target != HOST.name
-    return recorded is not None and not simulated and toolchain in (None, family(recorded))
+    native = target not in SIMULATORS
+    return recorded is not None and native and toolchain in (None, family(recorded))
 
 
 def _is_toml(name: str) -> bool:

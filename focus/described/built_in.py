@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 
-from focus.frontend.platform import HOST
-from focus.targets import open_target
+from focus.frontend.platform import AU1500, C6713, HOST
+from focus.targets import TARGETS, open_target
 from focus.targets.base import Target
 from focus.toolchains import OFFERED, open_toolchain
 from focus.toolchains.base import Toolchain
 
 DEFAULT_TARGET = "au1500"
+SIMULATORS = frozenset(TARGETS) - {HOST.name}
+PLATFORMS = {platform.name: platform for platform in (AU1500, C6713, HOST)}
 
 
 def open_built_in(

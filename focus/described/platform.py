@@ -5,13 +5,12 @@ from dataclasses import replace
 
 from focus import process
 from focus.described import template
+from focus.described.built_in import PLATFORMS
 from focus.described.tables import Machine, TargetTable
-from focus.frontend.platform import AU1500, C6713, HOST, Platform
+from focus.frontend.platform import Platform
 from focus.frontend.zig import CLANG
 from focus.program.walk import is_folder
 from focus.toolchains.plan import ENVIRONMENT
-
-PLATFORMS = {platform.name: platform for platform in (AU1500, C6713, HOST)}
 
 _REMEDY = (
     f"Give one of {', '.join(PLATFORMS)}, or the triple of a processor that clang knows and whose "

@@ -183,12 +183,13 @@ def test_a_random_search_is_not_compared_with_itself(add, latest):
 def test_the_map_marks_the_neighbour_and_not_its_namesake(add, latest):
     for key in ("a", "b", "c"):
         add("twin", [1.1], key=key)
+    add("fft", [1.1])
     add("elsewhere", [1.1], target="c6713")
     marked = []
     for distance in (0.001, 1000):
         add(neighbours=[{"program": "twin", "distance": distance, "weight": 1}])
         places = latest().map
-        assert [place.program for place in places.others] == ["twin", "twin"]
+        assert sorted(place.program for place in places.others) == ["fft", "twin", "twin"]
         (place,) = places.neighbours
         marked.append(abs(complex(place.x - places.itself.x, place.y - places.itself.y)))
     assert marked[0] < marked[1]

@@ -4,13 +4,13 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from focus.described.built_in import PLATFORMS
 from focus.errors import FocusError
-from focus.frontend.platform import AU1500, C6713, HOST
+from focus.frontend.platform import HOST
 from focus.program import Program, Settings, load
 from focus.store.searches import Searches, StoredSearch
 
 _LISTED = 30
-_PLATFORMS = {platform.name: platform for platform in (AU1500, C6713, HOST)}
 
 
 def choose_search(
@@ -57,7 +57,7 @@ def _as_loaded(paths: Sequence[Path], targets: set[str]) -> dict[str, Program]:
     programs, failure = {}, None
     for target in sorted(targets):
         try:
-            programs[target] = load(paths, Settings(), _PLATFORMS.get(target, HOST))
+            programs[target] = load(paths, Settings(), PLATFORMS.get(target, HOST))
         except FocusError as error:
             failure = error
     if not programs:

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from focus.described.built_in import SIMULATORS
 from focus.errors import FocusError
 from focus.evaluation.objective import Objective
+from focus.learning import is_variant
 from focus.recipe import Outcome
 from focus.report.page.program_map import ProgramMap, program_map
 from focus.report.page.random_search import RandomSearch, is_random, random_search
@@ -13,7 +15,6 @@ from focus.report.page.record import Candidate, Interval, Record
 from focus.store.archive import read_archives
 from focus.store.searches import Searches, StoredSearch
 
-_SIMULATORS = ("au1500", "c6713")
 _FUNCTIONS_SHOWN = 8
 
 
@@ -53,7 +54,7 @@ class Findings:
 
     @property
     def simulated(self) -> bool:
-        return self.search.target in _SIMULATORS
+        return self.search.target in SIMULATORS
 
     @property
     def speed_unit(self) -> str:
@@ -118,14 +119,13 @@ def gather(searches: Searches, search: StoredSearch) -> Findings:
             "read. Repeat the search: it recalls its evaluations from the store."
         ) from error
     known = [*read_archives(toolchain=record.toolchain), *searches.histories()]
+    subject = searches.portrait(search)
+    if search.settings.get("held_out"):
+        known = [history for history in known if not is_variant(subject, history.subject)]
     return Findings(
         search=record,
         ended=search.ended,
         blind=is_random(search),
         random=random_search(searches, search, len(record.curve)),
-        map=program_map(
-            searches.portrait(search),
-            (history.subject for history in known),
-            ((neighbour.program, neighbour.distance) for neighbour in record.neighbours),
-        ),
+        map=program_map(subject, known, [(n.program, n.distance) for n in record.neighbours]),
     )

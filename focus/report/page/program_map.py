@@ -1,10 +1,11 @@
 """Places the known programs along the first two principal components of their features."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from focus.learning import closest_settings
 from focus.nn import FeatureSpace
-from focus.store.records import Portrait
+from focus.store.records import History, Portrait
 
 _DIMENSIONS = 2
 
@@ -25,11 +26,11 @@ class ProgramMap:
 
 
 def program_map(
-    subject: Portrait, known: Iterable[Portrait], distances: Iterable[tuple[str, float]]
+    subject: Portrait, known: Sequence[History], distances: Iterable[tuple[str, float]]
 ) -> ProgramMap | None:
     """`distances` has each neighbour's name. None if too few programs differ to span a plane."""
-    distances = [*distances]
-    programs = _comparable(subject, known, {name for name, _ in distances})
+    programs = {key: same[-1].subject for key, same in closest_settings(subject, known).items()}
+    programs.pop(subject.digest, None)
     space = FeatureSpace({digest: other.features for digest, other in programs.items()})
     if len(space.variance_explained) < _DIMENSIONS:
         return None
@@ -51,17 +52,3 @@ def program_map(
         others=tuple(place(programs[key]) for key in away),
         variance_explained=space.variance_explained[:_DIMENSIONS],
     )
-
-
-def _comparable(
-    subject: Portrait, known: Iterable[Portrait], neighbours: set[str]
-) -> Mapping[str, Portrait]:
-    """By digest, those of this target and goal; or all, if the model had to look further."""
-
-    def likeness(other: Portrait) -> tuple[bool, bool]:
-        return other.goal == subject.goal, other.target == subject.target
-
-    others = [o for o in known if o.toolchain == subject.toolchain and o.digest != subject.digest]
-    alike = [other for other in others if all(likeness(other))]
-    borrowed = neighbours - {subject.program, *(other.program for other in alike)}
-    return {other.digest: other for other in sorted(others if borrowed else alike, key=likeness)}
