@@ -24,7 +24,6 @@ def narrow(
     hot = hot_functions(program, heat or {})
     if granularity is None:
         granularity = "file" if hot and is_large(program) else "program"
-    choose("granularity", granularity, _GRANULARITIES)
     if granularity != "program" and not hot:
         raise FocusError(
             f"Tuning by {granularity} needs a profile of {program.name}'s own functions, and the "
@@ -48,6 +47,8 @@ def narrow(
 
 def confine(toolchain: Toolchain, granularity: str | None, platform: Platform) -> Toolchain:
     """The toolchain, made to apply its steps at that granularity."""
+    if granularity is not None:
+        choose("granularity", granularity, _GRANULARITIES)
     return ByFunction(toolchain, platform) if granularity == "function" else toolchain
 
 

@@ -42,7 +42,7 @@ def test_what_cannot_be_done_is_refused(loaded):
     with pytest.raises(FocusError, match="needs a profile"):
         narrow(loaded(), None, "file", HOST)
     with pytest.raises(FocusError, match="program, file, function"):
-        narrow(loaded(), HEAT, "loop", HOST)
+        confine(open_toolchain("llvm", AU1500), "loop", AU1500)
     with pytest.raises(FocusError, match="can't apply steps to single functions"):
         confine(open_toolchain("llvm", AU1500), "function", AU1500)
 
