@@ -57,7 +57,7 @@ def _entries(file: Path) -> Iterator[tuple[str, int]]:
             return _READERS[_suffix(file)](stream.read()).entries()
     except (
         *(gzip.BadGzipFile, EOFError, zlib.error, yaml.YAMLError),
-        *(ValueError, LookupError, TypeError, AttributeError),
+        *(ValueError, LookupError, TypeError, AttributeError, RecursionError),
     ) as error:
         raise FocusError(f"{file} is not a whole optimisation record: {error}. {_FORMS}") from error
 

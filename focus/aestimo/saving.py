@@ -1,7 +1,9 @@
-"""Fills the folder that `--out` names with the page, and with the numbers as CSV."""
+"""Fills the folder that `--out` names with the page, the numbers as CSV, and a script."""
 
 import csv
 import io
+import os
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from focus.evaluation.ratio import Ratio
 from focus.report import files
 from focus.report.page.text import legible
 
-PAGE = "aestimo.html"
+PAGE, SCRIPT = "aestimo.html", "search.sh"
 
 _Rows = Iterator[Sequence[object]]
 
@@ -22,6 +24,7 @@ def prepare_folder(folder: Path) -> Path:
     ours = files.is_marked(folder / PAGE)
     for name in (PAGE, *_TABLES):
         files.require_writable(folder / name, ours=ours)
+    files.require_writable(folder / SCRIPT, ours=files.is_marked(folder / SCRIPT))
     return folder
 
 
@@ -30,6 +33,18 @@ def save(study: Study, folder: Path) -> None:
     for name, rows in _TABLES.items():
         csv.writer(text := io.StringIO()).writerows(rows(study))
         files.replace(folder / name, text.getvalue().encode())
+    if study.experiment:
+        files.replace(folder / SCRIPT, os.fsencode(_script(study.experiment.search)))
+    else:
+        files.remove(folder / SCRIPT)  # An earlier study's would pass for this one's.
+
+
+def _script(search: str) -> str:
+    return (
+        f"#!/bin/sh\n# Written by {files.MARK}.\n"
+        "# Tunes on the representatives, and checks on all. Add any option of focus search.\n"
+        f'cd {shlex.quote(str(Path.cwd()))} || exit\nexec {search} "$@"\n'
+    )
 
 
 def _decisions(study: Study) -> _Rows:

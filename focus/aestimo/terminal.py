@@ -1,13 +1,16 @@
 """A study's tables on the terminal."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.text import Text
 
 from focus.aestimo import wording
 from focus.aestimo.result import Study
+from focus.aestimo.saving import SCRIPT
 from focus.report.page.text import legible
 from focus.report.summary import facts
 from focus.report.tables import table
@@ -19,11 +22,12 @@ def tables(study: Study) -> RenderableType:
     return Group(facts(wording.facts(study)), *_parts(study))
 
 
-def last_lines(study: Study) -> str:
+def last_lines(study: Study, out: Path | None) -> str:
     """Plain text, since a command must stay on one line to be pasted."""
     if not (study.experiment and any(wording.advice(study))):
         return ""
-    command = legible(study.experiment.search)
+    script = out and shlex.join(["sh", str(out / SCRIPT)])
+    command = legible(script or study.experiment.search)
     return f"To tune on the representatives, and check on all:\n  {command}\n"
 
 

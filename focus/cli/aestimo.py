@@ -28,7 +28,7 @@ Within = Annotated[float | None, _option("D", "Inputs that differ by no more are
 Pairs = Annotated[int | None, _option("N", "Timings of each pairing (default 10), or 0 for none.")]
 Retime = Annotated[bool, _option(None, "Don't reuse earlier timings.", "--retime")]
 Out = Annotated[
-    Path | None, _option("DIR", "Save the HTML page and CSV files here.", panel="Output")
+    Path | None, _option("DIR", "Save the page, CSV files and search.sh here.", panel="Output")
 ]
 
 
@@ -66,4 +66,4 @@ def aestimo(
         show_json(found.as_json())
     else:
         show(tables(found))
-        typer.echo(last_lines(found), nl=False)
+        typer.echo(last_lines(found, out), nl=False)

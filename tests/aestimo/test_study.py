@@ -1,5 +1,9 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -156,7 +160,13 @@ def test_the_command_shows_tables_and_advice(cli, example, inputs, tmp_path):
     shown = cli(*words, "--args", "{} 300", "--pairs", 0, "--out", "out")
     assert shown.returncode == 0, shown.stderr
     assert all(part in shown.stdout for part in ("Alignment", "Cuts", "Train on inputs 1, "))
-    assert "focus search" in shown.stdout
+    assert shown.stdout.endswith("sh out/search.sh\n")
+    searched = subprocess.run(
+        ["sh", tmp_path / "out/search.sh", "--evals", "1", "--objective", "size", "--json"],
+        env={**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"},
+        capture_output=True,
+    )
+    assert json.loads(searched.stdout)["target"] == "host", searched.stderr
     assert 'class="heat"' in (tmp_path / "out" / "aestimo.html").read_text()
     found = json.loads(cli("aestimo", "--log", "out/decisions.csv", "--json").stdout)
     assert len(found["alignment"]) == len(found["difference"]) == 5
