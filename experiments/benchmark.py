@@ -90,11 +90,11 @@ def long_search(target: str, folder: Path) -> Iterator[Row]:
 
 
 def commands(target: str, folder: Path) -> Iterator[Row]:
-    search = ("search", EXAMPLE, "--target", target, "--model", "markov", "--evals", 5)
+    search = ("search", EXAMPLE, "--target", target, "--evals", 5)
     runs = [command(*search, "--seed", n, "--store", folder / f"short-{n}") for n in range(REPEATS)]
     taken, megabytes = zip(*runs, strict=True)
     yield (
-        "`focus search --model markov --evals 5`, warm",
+        "`focus search --evals 5`, warm",
         f"{median(taken):.2f} s (at most {max(taken):.2f}), {max(megabytes):.0f} MB",
     )
     yield "`focus --help`", f"{median(command('--help')[0] for _ in range(REPEATS)):.2f} s"

@@ -21,7 +21,7 @@ from typing import Any
 sys.path.append(str(Path(__file__).parents[1]))
 
 import tables
-from contest import measure, read_results
+from contest import measure, read_results, time_again
 from entrants import AUTO, ENTRANTS, NO_REWRITES, RIVAL, RIVAL_ON_FLAGS
 from record_training_data import LISTS, MEASURED, ROOT, repeats
 
@@ -77,6 +77,8 @@ def enter(name: str, given: argparse.Namespace, program: Program) -> None:
     store = given.work / name / f"{program.name}.sqlite"
     try:
         measure(tuner, program, entrants, given.evals or event.evals, kept, store)
+        if given.time_again:
+            time_again(tuner, program, kept, store)
     except FocusError as refusal:
         print(f"Refused {program.name}: {str(refusal).splitlines()[0]}", flush=True)
     print(name, program.name, file=sys.stderr, flush=True)
@@ -153,6 +155,7 @@ def main() -> None:
     parser.add_argument("--evals", type=int, help="at most")
     for option in ("--cflags", "--toolchain", "--compiler"):
         parser.add_argument(option)
+    parser.add_argument("--time-again", action="store_true", help="the host's winners")
     parser.add_argument("--results", type=Path, help="where each search's figures are kept")
     parser.add_argument("--work", type=Path, default=cache_folder() / "headline")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))

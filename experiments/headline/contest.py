@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 from entrants import ENTRANTS, Entrant
@@ -116,6 +117,16 @@ class Contest:
             run.confirmed = round(verdict.timed.value, 4) if verdict.timed and run.winner else 1.0
         return run
 
+    def time_again(self, run: Run) -> None:
+        """Time the winner anew, say on a machine that is quieter than it was for the search."""
+        bench, baseline, objective = self._bench, self._baseline, self._tuner.objective
+        if baseline.timer and run.winner:
+            evaluator = Evaluator(bench, baseline, objective)
+            winner = evaluator.evaluate(tuple(run.winner.split()))
+            judge = Judge(bench, baseline, evaluator, objective)
+            found = judge.referee.confirm({judge.rebuild(winner): winner}, CONFIRMING_SECONDS)
+            run.confirmed = round(found.speedup.value, 4) if found else 1.0
+
     def _lesson(self, entrant: Entrant) -> Lesson:
         tuner = self._tuner
         facts = (self._subject, tuner.shipped, tuner.objective, tuner.space)
@@ -143,6 +154,15 @@ def measure(
         for name, seed, budget in missing:
             results.setdefault(name, []).append(contest.run(ENTRANTS[name], seed, budget))
             _write_results(results, kept)
+
+
+def time_again(tuner: Tuner, program: Program, kept: Path, store: Path) -> None:
+    results = read_results(kept)
+    with tuner.bench(program) as bench, Store(store) as opened:
+        contest = Contest(tuner, program, bench, opened)
+        for run in chain.from_iterable(results.values()):
+            contest.time_again(run)
+    _write_results(results, kept)
 
 
 def _cpu_seconds() -> float:
