@@ -18,7 +18,7 @@ from focus.toolchains.plan import Task
 
 __all__ = ["LoopReport", "Rewriting", "Verdict", "explain", "rewrite"]
 
-VERSION = 3
+VERSION = 4
 """Raise it whenever a step may give other code, so that stored evaluations are not recalled."""
 
 WITH_SHORT_MULTIPLIER = ("c6713",)

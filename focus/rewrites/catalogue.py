@@ -12,6 +12,7 @@ from enum import IntEnum, auto
 from focus.recipe import Step
 from focus.rewrites import (
     conditions,
+    jamming,
     pipelining,
     reordering,
     scalars,
@@ -74,7 +75,7 @@ REWRITES = {
             "jam",
             "Unroll the loop around the innermost by {}, and jam",
             Stage.NEST,
-            unrolling.jam,
+            jamming.jam,
             (1,),
             _FACTORS,
         ),
@@ -82,7 +83,7 @@ REWRITES = {
             "jam-outer",
             "Unroll the loop two above the innermost by {}, and jam",
             Stage.NEST,
-            unrolling.jam,
+            jamming.jam,
             (2,),
             _FACTORS,
             "jam",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from focus.frontend.tree import DECLARES_MORE, Extent, Function, Kind, Node, Symbol
 from focus.rewrites.catalogue import Request, Stage
+from focus.rewrites.context import Processor
 from focus.rewrites.editing import Edit, edited, edits_of
 from focus.rewrites.lifting import Lifter
 from focus.rewrites.nests import Draft, Nests
@@ -38,7 +39,7 @@ class File:
     origins: Origins
     ranking: Ranking
     paddings: Mapping[Symbol, Edit]
-    may_fuse: bool
+    processor: Processor
     obstacle: str
     """Why none of its loops can be rewritten, if so."""
 
@@ -119,7 +120,7 @@ class _Finder:
             tuple(where for _, _, where in run),
             replace(self._overlap, checkable=spans(body).keys()),
             file.ranking.hot,
-            file.may_fuse,
+            file.processor,
             frozenset(index for index in indices if index and index not in declared),
             is_in_block=parent.kind is Kind.BLOCK,
             is_movable=self._is_movable,

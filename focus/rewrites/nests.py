@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from focus.frontend.tree import Extent, Symbol
 from focus.rewrites.catalogue import Request
-from focus.rewrites.context import Context
+from focus.rewrites.context import Context, Processor
 from focus.rewrites.growth import weight
 from focus.rewrites.overlap import Overlap, Pair
 from focus.rewrites.refusal import Refusal, require
@@ -34,7 +34,7 @@ class Nests:
     overlap: Overlap
     hot: Collection[int]
     """The ranks that a step applies to when it names none."""
-    may_fuse: bool
+    processor: Processor
     outer_indices: frozenset[Symbol]
     """The indices that are declared before the nests."""
     is_in_block: bool
@@ -129,7 +129,7 @@ class _Attempt:
         if not any(self.nests.chooses(request, each) for each in pair):
             return None
         overlap = self.nests.fresh_overlap()
-        context = Context(request.amount, overlap, bool(request.loop), self.nests.may_fuse)
+        context = Context(request.amount, overlap, bool(request.loop), self.nests.processor)
         try:
             is_tiles = loop.is_tiles or (following and following.is_tiles)
             require(

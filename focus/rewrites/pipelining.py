@@ -66,7 +66,9 @@ def _advance_loads(loop: Loop, context: Context) -> Body:
 def _advance_products(loop: Loop, context: Context) -> Body:
     def is_product(expr: Expr) -> bool:
         # Apart from its sum, a product would be rounded where a fused one is not.
-        return expr.op == "*" and not (context.may_fuse and expr.type.category is Category.FLOAT)
+        return expr.op == "*" and not (
+            context.processor.may_fuse and expr.type.category is Category.FLOAT
+        )
 
     return _advance(loop, context, is_product)
 

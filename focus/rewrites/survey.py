@@ -7,12 +7,13 @@ from functools import partial
 from itertools import chain
 
 from focus.errors import FocusError
-from focus.frontend.platform import Platform
+from focus.frontend.platform import HOST, Platform
 from focus.frontend.source_file import SourceFile
 from focus.frontend.tree import Function
 from focus.program.records import Program, Source
 from focus.rewrites.arithmetic import respelled
 from focus.rewrites.catalogue import Request, Stage
+from focus.rewrites.context import Processor
 from focus.rewrites.file import File, Found
 from focus.rewrites.flow import Flow
 from focus.rewrites.nests import Nests
@@ -58,7 +59,7 @@ class Survey:
                 Origins(functions[place], mentions),
                 ranking,
                 paddings(content, functions[place], variables, mentions),
-                may_fuse=platform.name not in WITHOUT_FUSING,
+                Processor(platform.name not in WITHOUT_FUSING, platform.name == HOST.name),
                 obstacle=_obstacle(source, file),
             )
         self._owners: dict[str | int, tuple[int, Function]] = {

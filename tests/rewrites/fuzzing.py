@@ -13,7 +13,7 @@ from focus.rewrites import rewrite
 from focus.rewrites.catalogue import ARITHMETIC, REWRITES, Stage
 
 from . import arithmetic_generator
-from .nest_generator import LARGEST, MARGIN, SIDE, Nest
+from .nest_generator import LARGEST, MARGIN, SHAPES, SIDE, Nest
 
 SANITIZED = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 SELDOM_LEGAL = ("jam", "interchange", "tile", "fuse", "flatten", "distribute", "unswitch", "eager")
@@ -70,10 +70,10 @@ class Batch:
     failure: str
 
 
-def run_batch(seed: int, count: int, folder: Path) -> Batch:
+def run_batch(seed: int, count: int, folder: Path, shapes=("", "", "", "", *SHAPES)) -> Batch:
     rng = Random(seed)
     is_c89 = seed % 4 == 0
-    nests = [Nest(rng, f"kernel{n}", is_c89) for n in range(count)]
+    nests = [Nest(rng, f"kernel{n}", is_c89, rng.choice(shapes)) for n in range(count)]
     texts = [nest.text() for nest in nests]
     tries = (f"TRY({n.name}, {n.type}, {rng.choice(['APART', 'OVERLAPPING'])})" for n in nests)
     main = (
@@ -89,8 +89,9 @@ def run_batch(seed: int, count: int, folder: Path) -> Batch:
     platform = replace(HOST, name=C6713.name) if seed % 2 else HOST
     recipe, applied, rewritten = [], Counter(), 0
     for nest, text in zip(nests, texts, strict=True):
-        steps = _effective_steps(rng, program, platform, nest.name, text.count("for ("))
+        steps = _effective_steps(rng, program, platform, nest, text.count("for ("))
         applied.update({name for name, _ in steps})
+        applied.update(f"jam-{nest.shape}" for name, _ in steps if name == "jam" and nest.shape)
         rewritten += bool(steps)
         recipe += [step for _, step in steps]
     changed = folder / f"rewritten{seed}.c"
@@ -120,7 +121,7 @@ def run_arithmetic(seed: int, count: int, folder: Path) -> Batch:
     return Batch(count, count, applied, failure)
 
 
-def _effective_steps(rng, program, platform, function, loops):
+def _effective_steps(rng, program, platform, nest, loops):
     """Random steps for one function's loops, less those that change nothing."""
     rare = [(name, loop) for name in SELDOM_LEGAL for loop in range(1, loops + 1)]
     others = [
@@ -128,13 +129,14 @@ def _effective_steps(rng, program, platform, function, loops):
         for name, each in REWRITES.items()
         if name not in (*SELDOM_LEGAL, "jam-outer", "swap") and each.stage is not Stage.ARITHMETIC
     ]
+    jams = [each for each in rare if each[0] == "jam" and nest.shape and rng.random() < 0.8]
     steps, text = {}, None
-    for choices, wanted in ((rare, rng.randint(1, 2)), (others, rng.randint(2, 5))):
+    for choices, wanted in ((jams, 1), (rare, rng.randint(1, 2)), (others, rng.randint(2, 5))):
         for name, loop in rng.sample(choices, len(choices)):
             if len(steps) >= wanted or name in steps:
                 continue
             amounts = REWRITES[name].amounts[: 8 if name == "unroll-full" else 3]
-            step = f"c-{name}{f'-{rng.choice(amounts)}' if amounts else ''}@{function}.{loop}"
+            step = f"c-{name}{f'-{rng.choice(amounts)}' if amounts else ''}@{nest.name}.{loop}"
             after = rewrite(program, (*steps.values(), step), platform).sources[0].text
             if after not in (text, None):
                 steps[name], text = step, after

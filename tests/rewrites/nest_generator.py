@@ -11,27 +11,30 @@ SIDE = 64
 """Of the two-dimensional arrays. Rows of 64 four-byte elements are worth padding."""
 MARGIN = 256
 """How far a one-dimensional subscript may stray from zero."""
+SHAPES = ("triangle", "wavefront")
+"""Nests that chance alone seldom makes: uneven rows, and stencils that work in place."""
 
 
 class Nest:
     """The function `kernel(n, m, a, b, c, x, y)`, which may also use two arrays of its own."""
 
-    def __init__(self, rng: Random, name: str, is_c89: bool) -> None:
+    def __init__(self, rng: Random, name: str, is_c89: bool, shape: str = "") -> None:
+        """`shape` is one of `SHAPES`, or none."""
         self.rng, self.name, self.is_c89 = rng, name, is_c89
         self.type = rng.choice(["unsigned", "unsigned", "float", "unsigned char"])
         self._declares_first = is_c89 or rng.random() < 0.3
         self._index_type = rng.choice(["int"] * 6 + ["long", "unsigned"])
-        self._is_tame = rng.random() < 0.6
+        self._is_tame = rng.random() < (0.9 if shape else 0.6)
         """Tame nests look like kernels, so that the rewrites that reorder often apply."""
         self._arrays = rng.sample(["a", "b", "c", "x", "y", "own", "grid"], rng.randint(2, 4))
+        self.shape = shape
         self._ranges: list[tuple[str, str, int]] = []
         self._count = 0
 
     def text(self) -> str:
         rng, t = self.rng, self.type
-        loops = [
-            self._loop([], rng.choice([1, 2, 2, 2, 3]), []) for _ in range(rng.choice([1, 1, 2]))
-        ]
+        depths = [rng.choice([1, 2, 2, 2, 3]) for _ in range(rng.choice([1, 1, 2]))]
+        loops = [self._loop([], max(depth, 2 if self.shape else 1), []) for depth in depths]
         indices = f"{self._index_type} i = 0, j = 0, k = 0;" if self._declares_first else ""
         reads_index = self._declares_first and rng.random() < 0.05
         body = (
@@ -66,14 +69,15 @@ static void {self.name}(int n, int m, {t} *a, {t} *b, {t} *c, {t} x[][{SIDE}], {
             move = "--" if step == -1 else f" -= {-step}"
             header = f"{declared}{index} = {high} - 1; {index} >= {low}; {index}{move}"
         indices, lines = [*indices, index], []
-        if rng.random() < 0.25:
+        if rng.random() < 0.25 and (depth == 1 or self.shape != "wavefront"):
             self._count += 1
             lines.append(f"{self.type} t{self._count} = {self._value(indices, scalars, 1)};")
             scalars = [*scalars, f"t{self._count}"]
         if depth == 1:
             lines += [self._statement(indices, scalars) for _ in range(rng.choice([1, 1, 2, 3]))]
         else:
-            parts = [True] + [rng.random() < 0.4 for _ in range(rng.choice([0, 0, 0, 1, 2]))]
+            others = {"triangle": [0, 1, 2], "wavefront": [0]}.get(self.shape, [0, 0, 0, 1, 2])
+            parts = [True] + [rng.random() < 0.4 for _ in range(rng.choice(others))]
             for is_loop in rng.sample(parts, len(parts)):
                 lines.append(
                     self._loop(indices, depth - 1, scalars)
@@ -84,7 +88,8 @@ static void {self.name}(int n, int m, {t} *a, {t} *b, {t} *c, {t} x[][{SIDE}], {
 
     def _range(self, indices):
         rng = self.rng
-        if self._ranges and rng.random() < 0.4:
+        is_uneven = bool(indices) and self.shape == "triangle" and rng.random() < 0.75
+        if self._ranges and not is_uneven and rng.random() < 0.4:
             return rng.choice(self._ranges)
         is_signed = self._index_type != "unsigned"
         low = rng.choice(["0", "0", "0", "1", "2", "-1" if is_signed else "3"])
@@ -92,6 +97,10 @@ static void {self.name}(int n, int m, {t} *a, {t} *b, {t} *c, {t} x[][{SIDE}], {
         if not is_signed and high in "nm":
             high = f"(unsigned)({high} < 0 ? 0 : {high})"
         step = rng.choice([1] * 6 + [-1, -1, 2, 3, -2]) if is_signed else 1
+        if is_uneven:
+            edges = ["{}", "{}", "{} + 1", *["7 - {}", "{} - 1"] * is_signed]
+            edge, step = rng.choice(edges).format(rng.choice(indices)), 1 if step > 0 else -1
+            return rng.choice([(edge, high, step), (low, edge, step)])
         if indices and rng.random() < 0.15:
             return rng.choice([(indices[-1], high, step), (low, indices[-1], step)])
         self._ranges.append((low, high, step))
@@ -146,6 +155,15 @@ static void {self.name}(int n, int m, {t} *a, {t} *b, {t} *c, {t} x[][{SIDE}], {
 
     def _element(self, indices, is_target=False):
         rng = self.rng
+        row = indices[max(len(indices) - 2, 0)]
+        if self.shape == "wavefront" and self._index_type != "unsigned" and rng.random() < 0.9:
+            offsets = [4, 4] if is_target else [rng.randint(3, 5), rng.randint(2, 6)]
+            return f"x[{row} + {offsets[0]}][{indices[-1]} + {offsets[1]}]"
+        if self.shape == "triangle" and rng.random() < 0.5:
+            # As in a solver, where each row reads the results of the others.
+            return f"a[{row if is_target else rng.choice(indices)}]"
+        if self.shape == "triangle" and is_target and self._is_tame:
+            return f"grid[{row} + 4][{indices[-1]} + 4]"
         if self._is_tame and rng.random() < 0.85:
             array = self._arrays[0] if is_target else rng.choice(self._arrays[1:])
         else:

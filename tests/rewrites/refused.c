@@ -49,7 +49,10 @@ void recurrence_distribute(int n) { for (int i = 1; i < n; i++) { a[i] = b[i - 1
 void ahead_fuse(int n) { for (int i = 0; i < n; i++) a[i] = i; for (int i = 0; i < n; i++) b[i] = a[i + 1]; }
 void bounds_fuse(int n) { for (int i = 0; i < n; i++) a[i] = i; for (int i = 1; i < n; i++) b[i] = i; }
 void skew_interchange(int n) { for (int i = 1; i < n; i++) for (int j = 0; j < n; j++) grid[i][j] = grid[i - 1][j + 1]; }
-void skew_jam(int n) { for (int i = 1; i < n; i++) for (int j = 0; j < n; j++) grid[i][j] = grid[i - 1][j + 1]; }
+void mirror_jam(int n) { for (int i = 1; i < n; i++) for (int j = 0; j < n; j++) grid[i][j] = grid[i - 1][n - j]; }
+void short_skew_jam(int n) { for (int i = 1; i < n; i++) for (int j = 0; j < 2; j++) grid[i][j] = grid[i - 1][j + 1]; }
+void band_jam(int n) { for (int i = 0; i < n; i++) for (int j = i; j < i + 9; j++) a[i] += b[j]; }
+void upper_triangle_jam(int n) { for (int i = n; i >= 0; i--) for (int j = i + 1; j < n; j++) a[i] -= grid[i][j] * a[j]; }
 void skew_tile(int n) { for (int i = 1; i < n; i++) for (int j = 0; j < n; j++) grid[i][j] = grid[i - 1][j + 1]; }
 void triangle_interchange(int n) { for (int i = 0; i < n; i++) for (int j = 0; j < i; j++) grid[j][i] = 0; }
 float sum_order_interchange(float (*x)[9]) { float s = 0; for (int i = 0; i < 9; i++) for (int j = 0; j < 9; j++) s += x[j][i]; return s; }

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from focus import process
-from focus.frontend.platform import C6713
+from focus.frontend.platform import C6713, HOST
 from focus.program.records import Program, Source
 from focus.rewrites import explain, rewrite
 from focus.rewrites.catalogue import REWRITES, parse
@@ -32,7 +32,8 @@ def test_output(case):
     flags, recipe = first_line(case)
     program = Program("case", "case", (Source(case, flags),), case.read_text())
     expected = case.with_suffix(".expected")
-    compare(rewrite(program, recipe, C6713).sources[0].text.decode(), expected)
+    platform = HOST if case.stem.startswith("host_") else C6713
+    compare(rewrite(program, recipe, platform).sources[0].text.decode(), expected)
     strict = ("-pedantic-errors", "-fsyntax-only", "-xc")
     process.run(["gcc", "-std=c99", *flags, *strict, str(expected)]).check()
 

@@ -12,6 +12,7 @@ from focus.rewrites.catalogue import SPACE
 from focus.rewrites.overlap import Overlap
 
 from .fuzzing import run_arithmetic, run_batch
+from .nest_generator import SHAPES
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -19,6 +20,13 @@ def test_random_nests_are_unchanged_in_effect(seed, tmp_path):
     batch = run_batch(seed, 40, tmp_path)
     assert batch.failure == ""
     assert batch.rewritten > 30
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_staggered_rows_are_jammed_and_unchanged_in_effect(shape, tmp_path):
+    batch = run_batch(1, 30, tmp_path, [shape])
+    assert batch.failure == ""
+    assert batch.applied["jam"] > 8
 
 
 def test_random_arithmetic_is_unchanged_in_effect(tmp_path):

@@ -111,6 +111,13 @@ def test_a_product_stays_with_its_sum_where_they_may_fuse(program):
     assert "next_x" in text(dot, "c-pipeline-2", platform=HOST)
 
 
+def test_off_the_host_a_triangle_is_jammed_only_if_it_is_named(program):
+    rows = "for (int i = 0; i < n; i++) for (int j = 0; j < i; j++) s[i] += x[j];"
+    triangle = program(f"int s[99], x[99]; void f(int n) {{ {rows} }}")
+    assert not text(triangle, "c-jam-2")
+    assert text(triangle, "c-jam-2@f.1") == text(triangle, "c-jam-2", platform=HOST) != ""
+
+
 def test_wrapping_arithmetic_rules_out_every_rewrite(program):
     (loop,) = explain(program(COPY, flags=("-fwrapv",)), HOST)
     assert all(not each.applies and "-fwrapv" in each.reason for each in loop.verdicts)
