@@ -16,11 +16,12 @@ from focus.advice.steps import Advice, step
 from focus.cluster import ClusterError, Engine, open_engine
 from focus.driver import Driver, Rescaled
 from focus.errors import FocusError
+from focus.folders import DiskFull
 from focus.priority.population import Population, Trial
 from focus.program import Program
 from focus.recipe import Recipe
 from focus.result import Training
-from focus.search.gp import EVOLVED, SETTINGS, found, require_advice
+from focus.search.gp import EVOLVED, SETTINGS, found, next_generation, require_advice
 from focus.store.database import Store, StoreError
 from focus.tuner import Tuner
 
@@ -127,7 +128,7 @@ def evolve(
             for program in programs:
                 try:
                     benchmarks.append(Benchmark(tuner, program, store, engine, stack))
-                except (StoreError, ClusterError):
+                except (StoreError, ClusterError, DiskFull):
                     raise
                 except FocusError as error:
                     refusals[program.name] = str(error)
@@ -151,7 +152,8 @@ def _generations(
     """The best so far, after each generation."""
     options, decision = tuner.options, next(iter(EVOLVED[tuner.options.searcher]))
     baselines = [each.baseline for each in benchmarks]
-    population = found(decision, SETTINGS, Random(options.seed), baselines=baselines)
+    rng = Random(options.seed)
+    population = found(decision, SETTINGS, rng, baselines=baselines)
     unchanged = {each.name: 1.0 for each in benchmarks}
     best = replace(best, speedups=unchanged, noisy=any(each.noisy for each in benchmarks))
     with tuner.progress.stage("Evolving", generations) as advance:
@@ -164,7 +166,7 @@ def _generations(
             best = replace(best, curve=(*best.curve, best.speedup))
             advance(f"{best.speedup:.3f}x")
             yield best
-            population.advance()
+            population = Population(next_generation(population, SETTINGS, rng), SETTINGS, baselines)
 
 
 def _champion(

@@ -8,8 +8,9 @@ from functools import cached_property
 from focus.advice import Advising
 from focus.advice.steps import Advice, advice_in
 from focus.builds.scope import confine
+from focus.described.built_in import PLATFORMS, SIMULATORS
 from focus.errors import FocusError
-from focus.frontend.platform import AU1500, C6713, HOST, Platform
+from focus.frontend.platform import HOST, Platform
 from focus.guided import STEP, guide, own_build
 from focus.program.flags import option_name
 from focus.recipe import Recipe
@@ -17,7 +18,6 @@ from focus.report.recipe_file import SavedRecipe
 from focus.toolchains import TOOLCHAINS, family, open_toolchain
 from focus.toolchains.base import Toolchain, effective
 
-_SIMULATED = {platform.name: platform for platform in (AU1500, C6713)}
 # Any cross compiler will do: its flags are for the user's build to choose.
 _UNKNOWN = Platform("a target of your own", HOST.triple, HOST.cpu_flags, HOST.header_folders)
 
@@ -45,11 +45,11 @@ class Fitting:
         self.fits = self._family is not None and saved.toolchain in (None, self._family)
         """Whether that compiler takes the recipe's flags at all."""
         native = saved.target in (None, HOST.name)
-        self.platform = HOST if native else _SIMULATED.get(saved.target or "", _UNKNOWN)
+        self.platform = HOST if native else PLATFORMS.get(saved.target or "", _UNKNOWN)
 
     @cached_property
     def toolchain(self) -> Toolchain:
-        simulated = self.platform.name in _SIMULATED
+        simulated = self.platform.name in SIMULATORS
         own = self.compiler if self.fits and not simulated else None
         platform = HOST if self.platform is _UNKNOWN and not own else self.platform
         opened: Toolchain = Advising(open_toolchain(self.saved.toolchain, platform, own))
@@ -106,7 +106,7 @@ class Fitting:
         saved = self.saved
         found = f"The recipe was found with {saved.compiler or saved.toolchain}"
         again = f"Search again with --compiler {self.compiler}"
-        if self.platform.name in _SIMULATED:
+        if self.platform.name in SIMULATORS:
             yield f"{found} for the simulated {saved.target}. It says little about other machines."
         elif self._family is None:
             yield f"{found}, and there is no compiler called {self.compiler} here."

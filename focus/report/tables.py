@@ -35,8 +35,8 @@ def _evolved(evolved: Evolved) -> tuple[Table, list[str]]:
     lines = [text for each in advice_in(evolved.steps) for text in (each.summary, f"Step: {each}")]
     lines = lines or ["No function beat LLVM's own heuristic on the corpus as a whole."]
     lines.append(
-        f"{evolved.speedup:.3f}x over the baseline (geometric mean) after {len(evolved.curve)} "
-        f"generations, on the programs that it was evolved for"
+        f"{evolved.speedup:.3f}x over the baseline (geometric mean) after generation "
+        f"{len(evolved.curve)}, on the programs that it was evolved for"
         f"{', in timings that are not confirmed' * evolved.noisy}. "
         f"The evaluations are in {evolved.store}."
     )

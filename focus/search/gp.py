@@ -13,8 +13,9 @@ from random import Random
 from focus.advice.decisions import EVICT, INLINE, OLDEST_LLVM, PRIORITY, Decision
 from focus.advice.steps import Advice, advice_in, function
 from focus.errors import FocusError
-from focus.priority.expression import Expression
-from focus.priority.population import Generation, Population, Settings
+from focus.priority.breeding import Breeder
+from focus.priority.expression import Expression, Kind, apply
+from focus.priority.population import Generation, Member, Population, Settings
 from focus.recipe import Recipe, Step
 from focus.search.base import Brief
 from focus.search.stepwise import Stepwise, Trying
@@ -44,6 +45,8 @@ _SEEDS = {
     EVICT: ("use_def_density", "add(weighed_reads_by_max,weighed_writes_by_max)"),
 }
 """What is nearest to LLVM's own heuristics, and the first things that a person would try."""
+_JOINTS = {Kind.BOOLEAN: ("and", "or"), Kind.REAL: ("add", "sub", "mul", "div")}
+_GRAFT_HEIGHT = 3
 
 
 def require_advice(steps: Mapping[str, Step]) -> None:
@@ -76,6 +79,33 @@ def found(
     )
 
 
+def next_generation(population: Population, settings: Settings, rng: Random) -> Generation:
+    """Finch's, in which a survivor that only ties with a better one makes way for a graft.
+
+    Most functions answer alike, so ties would soon fill the population with one behaviour.
+    """
+    unlike: dict[float, Expression] = {}
+    for score, member in population.ranked():
+        unlike.setdefault(score, member.expression)
+    parents = [*unlike.values()]
+    population.advance()
+    generation = population.generation
+
+    def graft() -> Expression:
+        """A good function, joined to a small random one that amends some of its answers."""
+        stock = parents[min(rng.choices(range(len(parents)), k=settings.tournament))]
+        if (room := settings.size_cap - stock.size - 1) < 1:
+            return Breeder(generation.signature, settings.size_cap, rng).mutant(stock)
+        scion = Breeder(generation.signature, room, rng).founder(_GRAFT_HEIGHT)
+        return apply(rng.choice(_JOINTS[stock.kind]), stock, scion)
+
+    members = (
+        Member(graft()) if each.age and each.expression not in parents else each
+        for each in generation.members
+    )
+    return replace(generation, members=tuple(members))
+
+
 class GeneticProgramming(Stepwise):
     def __init__(self, brief: Brief, sizes: Mapping[Decision, int] = EVOLVED["gp"]) -> None:
         require_advice(brief.steps)
@@ -98,10 +128,10 @@ class GeneticProgramming(Stepwise):
         for population, trial, recipe in in_turns:
             population.tell(trial, self.costs[recipe] if self.costs[recipe] < math.inf else None)
         for decision, population in self._populations.items():
-            population.advance()
+            settings = self._settings[decision]
             # The others' functions may have changed. Where they haven't, the costs are known.
-            afresh = _without_costs(population.generation)
-            self._populations[decision] = Population(afresh, self._settings[decision])
+            afresh = _without_costs(next_generation(population, settings, self.rng))
+            self._populations[decision] = Population(afresh, settings)
 
     def _recipe(self, decision: Decision, expression: Expression) -> Recipe:
         chosen = {advice.decision: advice for advice in advice_in(self._best)}

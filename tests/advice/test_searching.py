@@ -9,6 +9,7 @@ import pytest
 from rich.console import Console
 
 import focus
+from focus.advice.decisions import INLINE
 from focus.advice.steps import advice_in, is_advice
 from focus.errors import FocusError
 from focus.models import Uniform
@@ -21,6 +22,7 @@ from focus.report.summary import summary
 from focus.report.tables import training_table
 from focus.search import SEARCHERS
 from focus.search.base import Brief
+from focus.search.gp import SETTINGS, found, next_generation
 from focus.toolchains.workshop import Workshop
 
 SPACE = Space(("gvn",), 5)
@@ -114,6 +116,16 @@ def test_the_best_functions_for_different_decisions_are_combined(advising):
             tried[recipe] = 10 - len({*gains} & {*recipe})
             evolution.tell(recipe, tried[recipe])
     assert min(tried.values()) == 7
+
+
+def test_of_those_that_tie_only_the_smallest_survives():
+    population = found(INLINE, SETTINGS, rng := Random(0))
+    for trial in population.ask():
+        population.tell(trial, 1)
+    members = next_generation(population, SETTINGS, rng).members
+    assert [each.expression.size for each in members if each.age] == [1]
+    assert len(members) == SETTINGS.size
+    assert max(each.expression.size for each in members) <= SETTINGS.size_cap
 
 
 def test_the_adaptive_inliner_finds_the_call_that_llvm_leaves(project):
