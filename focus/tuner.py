@@ -10,6 +10,8 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from focus import features
 from focus.advice import Advising
 from focus.advice.steps import advice_in
@@ -85,7 +87,8 @@ class Tuner:
     def bench(self, program: Program, stop: threading.Event | None = None) -> Iterator[Bench]:
         self.toolchain.set_up(self.progress)
         limits = self.target.limits if isinstance(self.target, SetsLimits) else self.options.limits
-        with scratch() as folder:
+        # The models' matrices are small, and BLAS's idle threads spin on cores that builds need.
+        with scratch() as folder, threadpool_limits(1, "blas"):
             yield Bench(
                 program,
                 self.toolchain,
