@@ -27,6 +27,8 @@ PROGRAM = Path(__file__).parents[1] / "examples" / "sharpen.c"
 PROGRAMS, EVALUATIONS = 1000, 1000
 TENTH = "*0"
 """Selects every tenth program."""
+STOP_AT_FIRST = "from focus.store.database import Journal; Journal.recall = lambda *_: exit(); "
+"""A search looks for each recipe in the store before it builds it."""
 
 
 def digest(text: str) -> str:
@@ -63,9 +65,9 @@ def fill(path: Path) -> None:
             journal.end({}, complete=True)
 
 
-def cost(call: str) -> tuple[float, float]:
+def cost(call: str, first: str = "") -> tuple[float, float]:
     """The CPU seconds and the peak megabytes of a fresh Python that makes one call."""
-    with subprocess.Popen([sys.executable, "-c", f"import focus; focus.{call}"]) as child:
+    with subprocess.Popen([sys.executable, "-c", f"{first}import focus; focus.{call}"]) as child:
         _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"Failed: {call}")
@@ -73,14 +75,13 @@ def cost(call: str) -> tuple[float, float]:
 
 
 def time_searches(large: Path, work: Path, repeats: int) -> None:
-    """A search of one evaluation is all start. It is pruned afterwards, so nothing is recalled."""
+    """Up to the first recipe, since what that costs to build depends on which it is."""
     for objective in ("speed", "energy"):
         costs: dict[str, list[tuple[float, float]]] = {"empty": [], "large": []}
         for repeat in range(repeats):
             for name, store in (("empty", work / f"{objective}{repeat}"), ("large", large)):
-                options = f"objective={objective!r}, evals=1, shrink=False, store={str(store)!r}"
-                costs[name].append(cost(f"search({str(PROGRAM)!r}, {options})"))
-                cost(f"prune_store({PROGRAM.stem!r}, yes=True, store={str(store)!r})")
+                options = f"objective={objective!r}, store={str(store)!r}"
+                costs[name].append(cost(f"search({str(PROGRAM)!r}, {options})", STOP_AT_FIRST))
         for name, found in costs.items():
             seconds, megabytes = zip(*found, strict=True)
             show(f"search for {objective}, {name} store", median(seconds), max(megabytes))

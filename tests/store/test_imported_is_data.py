@@ -38,7 +38,7 @@ def commands(monkeypatch):
     return seen
 
 
-@pytest.mark.parametrize("options", [{"model": "auto"}, {"model": "markov"}], ids=str)
+@pytest.mark.parametrize("options", [{"model": "auto"}, {"searcher": "gp"}], ids=str)
 def test_its_words_reach_no_command_and_its_costs_no_result(honest, archive, commands, options):
     tried = " ".join(honest.evaluations[0].evaluation.recipe)
     itself = asdict(honest.subject) | dict.fromkeys(("program", "compiler", "level"), TEXT)
