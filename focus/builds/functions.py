@@ -17,11 +17,11 @@ from focus.frontend.platform import Platform
 from focus.process import DEFAULT_LIMITS
 from focus.program.flags import preprocessor_flags
 from focus.program.records import Program, Source
-from focus.progress import Progress
 from focus.recipe import Recipe, Space, Step
 from focus.toolchains.base import BuildFlags, Toolchain
 from focus.toolchains.plan import Task
 from focus.toolchains.workshop import BuildFailed, Workshop
+from focus.toolchains.wrapper import Wrapper
 
 # Before GCC 12, the attribute also reset flags from the command line, such as -fwrapv.
 _NEEDS_GCC_12 = "#if __GNUC__ < 12\n#error Tuning by function needs GCC 12 or later.\n#endif\n"
@@ -29,7 +29,7 @@ _NEEDS_GCC_12 = "#if __GNUC__ < 12\n#error Tuning by function needs GCC 12 or la
 _UNROLL = Step("unroll", "Unroll counted loops", ("-funroll-loops",), kind="flag", group="unroll")
 
 
-class ByFunction:
+class ByFunction(Wrapper):
     """A toolchain with only those steps that its compiler can apply to a single function."""
 
     def __init__(self, inner: Toolchain, platform: Platform) -> None:
@@ -38,11 +38,13 @@ class ByFunction:
                 f"{inner.compiler} can't apply steps to single functions; GCC can. "
                 "Use --granularity file, or --toolchain gcc."
             )
-        self._inner = inner
+        super().__init__(inner)
         self._offered = {**inner.steps, _UNROLL.name: _UNROLL}
         self._definitions = cache(lambda source, names: definitions(source, names, platform))
-        self.name, self.compiler, self.levels = inner.name, inner.compiler, inner.levels
-        self.identity = f"{inner.identity} by function"
+
+    @property
+    def identity(self) -> str:
+        return f"{self.inner.identity} by function"
 
     @cached_property
     def steps(self) -> Mapping[str, Step]:
@@ -53,7 +55,7 @@ class ByFunction:
         ]
         text = "\n".join([*lines, _NEEDS_GCC_12, "int main(void) { return 0; }"]).encode()
         probe = Source(Path("/probe.c"), ("-Werror=attributes",), text)
-        plan = self._inner.plan(Program("probe", "", (probe,), ""), "-O1", ())
+        plan = self.inner.plan(Program("probe", "", (probe,), ""), "-O1", ())
         refused = set()
         with scratch() as folder:
             try:
@@ -66,18 +68,15 @@ class ByFunction:
         return {step.name: step for at, step in enumerate(steps) if at not in refused}
 
     def space(self, name: str) -> Space:
-        whole = self._inner.space(name)
+        whole = self.inner.space(name)
         names = (*whole.steps, _UNROLL.name)
         return replace(whole, steps=tuple(name for name in names if name in self.steps))
 
-    def set_up(self, progress: Progress) -> None:
-        self._inner.set_up(progress)
-
     def plan(self, program: Program, level: str, recipe: Recipe) -> Task:
-        return self._inner.plan(self.mark(program, recipe), level, ())
+        return self.inner.plan(self.mark(program, recipe), level, ())
 
     def flags(self, level: str, recipe: Recipe) -> BuildFlags:
-        return self._inner.flags(level, ())
+        return self.inner.flags(level, ())
 
     def mark(self, program: Program, recipe: Recipe) -> Program:
         """The program with the recipe's attribute before each hot function."""

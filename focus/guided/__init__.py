@@ -13,6 +13,7 @@ from focus.progress import QUIET, Progress
 from focus.recipe import Recipe, Space, Step
 from focus.toolchains.base import BuildFlags, Toolchain
 from focus.toolchains.plan import Generated, Task
+from focus.toolchains.wrapper import Wrapper
 
 STEP = Step(
     "profile-guided",
@@ -32,35 +33,31 @@ def guide(toolchain: Toolchain, progress: Progress = QUIET) -> Toolchain:
     return toolchain
 
 
-class Guided:
+class Guided(Wrapper):
     """Each recipe trains a profile of its own, since other steps change what is counted."""
 
     def __init__(self, inner: Toolchain) -> None:
         """Raises `NoProfiler`."""
-        self._inner, self._profiler = inner, find_profiler(inner)
-        self.name, self.compiler, self.levels = inner.name, inner.compiler, inner.levels
-        self.identity = inner.identity
+        super().__init__(inner)
+        self._profiler = find_profiler(inner)
 
     @property
     def steps(self) -> Mapping[str, Step]:
         # Not a copy, since some toolchains make steps from their names.
-        return ChainMap(cast(MutableMapping[str, Step], self._inner.steps), {STEP.name: STEP})
+        return ChainMap(cast(MutableMapping[str, Step], self.inner.steps), {STEP.name: STEP})
 
     def space(self, name: str) -> Space:
-        space = self._inner.space(name)
+        space = self.inner.space(name)
         return replace(space, steps=(*space.steps, STEP.name)) if name == "large" else space
-
-    def set_up(self, progress: Progress) -> None:
-        self._inner.set_up(progress)
 
     def instrumented(self, program: Program, level: str, recipe: Recipe = ()) -> Task:
         """The build that records a profile. It is the same for any inputs."""
         recording = _with_flags(program, self._profiler.recording, (GENERATE,))
-        return self._inner.plan(recording, level, _others(recipe))
+        return self.inner.plan(recording, level, _others(recipe))
 
     def plan(self, program: Program, level: str, recipe: Recipe) -> Task:
         if STEP.name not in recipe:
-            return self._inner.plan(program, level, recipe)
+            return self.inner.plan(program, level, recipe)
         profiler = self._profiler
         profile = training.profile(
             self.instrumented(program, level, recipe),
@@ -71,10 +68,10 @@ class Guided:
         reading = _with_flags(program, profiler.reading, profiler.link_flags)
         units = map(_unit, range(len(program.sources)))
         unpacking = {profiler.reading(unit)[-1]: profiler.unpack(unit) for unit in units}
-        return _supplied(self._inner.plan(reading, level, _others(recipe)), profile, unpacking)
+        return _supplied(self.inner.plan(reading, level, _others(recipe)), profile, unpacking)
 
     def flags(self, level: str, recipe: Recipe) -> BuildFlags:
-        flags = self._inner.flags(level, _others(recipe))
+        flags = self.inner.flags(level, _others(recipe))
         if STEP.name not in recipe:
             return flags
         added = own_build.flags(self._profiler)
