@@ -1,46 +1,63 @@
-"""The driver, and the suite that every searcher must pass, on a space that needs no compiler."""
+"""The driver, and the suite that every searcher must pass, on a recorded space."""
 
 import time
+import zlib
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache
 from random import Random
+from statistics import fmean
 
 import pytest
 
+from focus.advice import Advising
 from focus.driver import Driver
+from focus.enumeration.dag import shipped_dags
+from focus.enumeration.landscape import optimum
+from focus.enumeration.replay import Replay, brief
+from focus.frontend.platform import AU1500
 from focus.models import Iid, Uniform
 from focus.models.base import Example
 from focus.recipe import Evaluation, Outcome, Space
-from focus.search import SEARCHERS
-from focus.search.base import Brief
+from focus.search import SEARCHERS, SEQUENCE_SEARCHERS
+from focus.toolchains.llvm import Llvm
 
-LETTERS = Space(tuple("abcdefghijklmnopqrstuvwxyz"), 8)
-HELPFUL = set("aeiou")
+every_searcher = pytest.mark.parametrize("name", SEARCHERS)
+of_sequences = pytest.mark.parametrize("name", SEQUENCE_SEARCHERS)
 
-pytestmark = pytest.mark.parametrize("name", SEARCHERS)
+DAG = shipped_dags("c6713")["edge"]
 
 
-class Landscape:
-    """Each vowel saves 10, order doesn't matter, and `z` breaks the build."""
+class Recorded(Replay):
+    """A replay that notes its work, and may be slow or break some binaries."""
 
-    standard_binaries = frozenset({"standard"})
-
-    def __init__(self, jitter=0.0):
+    def __init__(self, jitter=0.0, failing=0.0):
+        super().__init__(DAG)
         self.evaluated = []
-        self._jitter = jitter
+        self._jitter, self._failing = jitter, failing
+
+    def evaluate(self, recipe):
+        self.evaluated.append(recipe)
+        if self._jitter:
+            time.sleep(self._jitter * chance(recipe))
+        found = self._look_up(recipe)
+        if recipe and chance(found.binary) < self._failing:
+            return Evaluation(recipe, Outcome.WRONG_OUTPUT, binary=found.binary)
+        return found
+
+    def _look_up(self, recipe):
+        return super().evaluate(recipe)
+
+
+class Advised(Recorded):
+    """No DAG can hold every priority function, so each gets the result of some recorded state."""
 
     def canonical(self, recipe):
         return recipe
 
-    def evaluate(self, recipe):
-        self.evaluated.append(recipe)
-        time.sleep(self._jitter * Random(str(recipe)).random())
-        if "z" in recipe:
-            return Evaluation(recipe, Outcome.BUILD_FAILED)
-        speed = 100 - 10 * len(HELPFUL & {*recipe}) + sum(map(ord, {*recipe})) / 1e4
-        return Evaluation(recipe, Outcome.OK, {"speed": speed}, "".join(sorted({*recipe})))
-
-    def cost(self, evaluation):
-        return evaluation.measurements.get("speed")
+    def _look_up(self, recipe):
+        state = int(chance(recipe) * len(DAG.evaluations)) if recipe else 0
+        return replace(DAG.evaluations[state], recipe=recipe)
 
 
 class Memory(dict):
@@ -50,57 +67,102 @@ class Memory(dict):
         self.update({evaluation.recipe: evaluation for evaluation in evaluations})
 
 
-def drive(name, budget, *, space=LETTERS, model=None, seed=0, jobs=1, landscape=None, memory=None):
-    searcher = SEARCHERS[name](Brief(space, model or Uniform(space), Random(seed)))
+def chance(thing):
+    return zlib.crc32(repr(thing).encode()) / 2**32
+
+
+@cache
+def llvm_steps():
+    return Advising(Llvm(AU1500)).steps
+
+
+def replayer(name, **faults):
+    return (Recorded if name in SEQUENCE_SEARCHERS else Advised)(**faults)
+
+
+def drive(name, budget, *, space=DAG.space, model=None, seed=0, jobs=1, replay=None, memory=None):
+    start = replace(brief(DAG, model or Uniform(space), Random(seed)), space=space)
+    if name not in SEQUENCE_SEARCHERS:
+        start = replace(start, steps=llvm_steps())
+    memory = Memory() if memory is None else memory
     with ThreadPoolExecutor(jobs) as pool:
-        driver = Driver(
-            landscape or Landscape(), Memory() if memory is None else memory, pool, jobs
-        )
-        driver.run(searcher, budget, lambda evaluation: None)
+        driver = Driver(replay or replayer(name), memory, pool if jobs > 1 else None, jobs)
+        driver.run(SEARCHERS[name](start), budget, lambda evaluation: None)
     return driver.evaluations
 
 
-def best(evaluations):
-    return min(e.measurements["speed"] for e in evaluations if e.outcome is Outcome.OK)
+def gain(evaluations):
+    """As a share of the optimum's."""
+    best = min(e.measurements["speed"] for e in evaluations if e.outcome is Outcome.OK)
+    return (DAG.baseline - best) / (DAG.baseline - optimum(DAG)[1])
 
 
-@pytest.mark.parametrize("budget", [1, 2, 13, 100])
-def test_the_budget_is_exact_and_failures_use_it(name, budget):
+@every_searcher
+@pytest.mark.parametrize("budget", [1, 2, 13, 60])
+def test_the_budget_is_exact(name, budget):
     evaluations = drive(name, budget, jobs=3)
-    assert len(evaluations) == budget
-    assert budget < 100 or Outcome.BUILD_FAILED in {e.outcome for e in evaluations}
+    assert len(evaluations) == len({e.binary for e in evaluations}) == budget
 
 
-def test_no_work_is_done_past_the_budget(name):
-    landscape = Landscape()
-    evaluations = drive(name, 5, jobs=8, landscape=landscape)
-    assert sorted(landscape.evaluated) == sorted(e.recipe for e in evaluations)
+@every_searcher
+@pytest.mark.parametrize("failing", [0.4, 1.0])
+def test_failures_use_the_budget_and_stop_no_search(name, failing):
+    evaluations = drive(name, 30, replay=replayer(name, failing=failing))
+    assert len(evaluations) == 30
+    assert Outcome.WRONG_OUTPUT in {e.outcome for e in evaluations}
 
 
-def test_equal_binaries_are_free_and_an_exhausted_space_ends_the_search(name):
-    evaluations = drive(name, 50, space=Space(("a", "b"), 3))
-    assert sorted(e.binary for e in evaluations) == ["a", "ab", "b"]
+@every_searcher
+def test_no_binary_is_made_past_the_budget(name):
+    memory = Memory()
+    evaluations = drive(name, 5, jobs=8, memory=memory)
+    made = {e.binary for e in memory.values()} - replayer(name).standard_binaries
+    assert made == {e.binary for e in evaluations}
 
 
+@every_searcher
 def test_the_seed_decides_and_the_jobs_do_not(name):
-    alone = drive(name, 60)
-    assert drive(name, 60, jobs=7, landscape=Landscape(jitter=0.003)) == alone
-    assert drive(name, 60, seed=1) != alone
+    alone = drive(name, 30)
+    assert drive(name, 30, jobs=7, replay=replayer(name, jitter=0.001)) == alone
+    assert drive(name, 60, seed=1) != drive(name, 60)
 
 
+@every_searcher
 def test_a_search_resumes_without_repeating_work(name):
-    memory, landscape = Memory(), Landscape()
-    drive(name, 25, memory=memory)
+    memory, replay = Memory(), replayer(name)
+    drive(name, 15, memory=memory)
     done = {*memory}
-    assert drive(name, 60, memory=memory, landscape=landscape) == drive(name, 60)
-    assert done.isdisjoint(landscape.evaluated)
+    assert drive(name, 40, memory=memory, replay=replay) == drive(name, 40)
+    assert replay.evaluated
+    assert done.isdisjoint(replay.evaluated)
 
 
+@of_sequences
+@pytest.mark.parametrize("length", [1, 3])
+def test_an_exhausted_space_ends_the_search(name, length):
+    space = Space(("c-unroll-2", "c-unroll-3"), length)
+    binaries = {DAG.evaluations[DAG.state((step,))].binary for step in space.steps}
+    assert {e.binary for e in drive(name, 50, space=space)} == binaries
+
+
+@of_sequences
+def test_recipes_stay_within_the_length(name):
+    replay = replayer(name)
+    drive(name, 25, space=replace(DAG.space, length=2), replay=replay)
+    assert max(map(len, replay.evaluated)) == 2
+
+
+@of_sequences
 def test_a_model_focuses_the_search(name):
-    model = Iid(LETTERS, [Example(tuple("aeiou"), 1)])
-    for seed in range(5):
-        assert best(drive(name, 5, model=model, seed=seed)) < best(drive(name, 5, seed=seed))
+    favoured = ("c-jam-2", "c-pointers")
+
+    def share(model):
+        found = (drive(name, 2, model=model, seed=seed) for seed in range(20))
+        return fmean(step in favoured for each in found for e in each for step in e.recipe)
+
+    assert share(Iid(DAG.space, [Example(favoured, 1)])) > 2 * share(None)
 
 
+@of_sequences
 def test_a_long_search_finds_most_of_the_gain(name):
-    assert best(drive(name, 300)) < (51 if name == "ga" else 71)
+    assert fmean(gain(drive(name, 150, seed=seed)) for seed in range(3)) > 0.8

@@ -2,6 +2,7 @@
 
 from focus.models.base import sample
 from focus.recipe import Recipe
+from focus.search.base import Brief
 from focus.search.moves import neighbours, odds_at, shuffled
 from focus.search.stepwise import Stepwise, Trying
 
@@ -33,6 +34,11 @@ class Greedy(Stepwise):
 
 class WideGreedy(Greedy):
     """Mends greedy's two faults: it follows ties, and goes back on a step that no longer fits."""
+
+    def __init__(self, brief: Brief) -> None:
+        super().__init__(brief)
+        # Recipes that tie are often one binary, and so are their extensions.
+        self.patience *= MOST_TIES
 
     def round(self) -> Trying[None]:
         leaders = [(yield from self._start())]
