@@ -73,7 +73,7 @@ class Batch:
 def run_batch(seed: int, count: int, folder: Path, shapes=("", "", "", "", *SHAPES)) -> Batch:
     rng = Random(seed)
     is_c89 = seed % 4 == 0
-    nests = [Nest(rng, f"kernel{n}", is_c89, rng.choice(shapes)) for n in range(count)]
+    nests = [Nest(rng, f"kernel{n}", is_c89, shapes[n % len(shapes)]) for n in range(count)]
     texts = [nest.text() for nest in nests]
     tries = (f"TRY({n.name}, {n.type}, {rng.choice(['APART', 'OVERLAPPING'])})" for n in nests)
     main = (

@@ -33,7 +33,7 @@ class Nest:
 
     def text(self) -> str:
         rng, t = self.rng, self.type
-        depths = [rng.choice([1, 2, 2, 2, 3]) for _ in range(rng.choice([1, 1, 2]))]
+        depths = (rng.choice([1, 2, 2, 2, 3]) for _ in range(rng.choice([1, 1, 2])))
         loops = [self._loop([], max(depth, 2 if self.shape else 1), []) for depth in depths]
         indices = f"{self._index_type} i = 0, j = 0, k = 0;" if self._declares_first else ""
         reads_index = self._declares_first and rng.random() < 0.05

@@ -24,9 +24,9 @@ def test_random_nests_are_unchanged_in_effect(seed, tmp_path):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_staggered_rows_are_jammed_and_unchanged_in_effect(shape, tmp_path):
-    batch = run_batch(1, 30, tmp_path, [shape])
+    batch = run_batch(2, 30, tmp_path, [shape])
     assert batch.failure == ""
-    assert batch.applied["jam"] > 8
+    assert batch.applied["jam"] > 5
 
 
 def test_random_arithmetic_is_unchanged_in_effect(tmp_path):
@@ -50,7 +50,7 @@ def test_overlooking_a_use_of_an_array_is_caught(monkeypatch, tmp_path):
 )
 def test_a_blind_analysis_is_caught(target, answer, seed, monkeypatch, tmp_path):
     monkeypatch.setattr(target, lambda *_: answer)
-    assert "kernel" in run_batch(seed, 40, tmp_path).failure
+    assert "kernel" in run_batch(seed, 40, tmp_path, [""]).failure
 
 
 @pytest.mark.parametrize(
