@@ -16,7 +16,6 @@ from focus.enumeration.dag import shipped_dags
 from focus.search import SEQUENCE_SEARCHERS
 
 BUDGETS = (5, 20, 50, 200)
-SEEDS = 10
 
 for target in TARGETS:
     dags, everyone = with_a_gain(target), shipped_dags(target).values()
@@ -25,9 +24,7 @@ for target in TARGETS:
         rows = []
         for searcher in SEQUENCE_SEARCHERS:
             found = [
-                trial
-                for dag, made in models
-                for trial in trials(dag, searcher, made, max(BUDGETS), seeds=SEEDS)
+                trial for dag, made in models for trial in trials(dag, searcher, made, max(BUDGETS))
             ]
             rows.append((searcher, *shares(found, BUDGETS), *effort(found)))
         title = f"{target}, {len(dags)} programs, model {name}"

@@ -38,7 +38,7 @@ for target in TARGETS:
     optimal = sum(optimum(dag)[1] in {dag.costs[s] for s in states} for dag, states in leaves)
     rows = []
     for searcher in ("random", "leaf-random", "ga", "leaf-ga"):
-        found = [t for dag in dags for t in trials(dag, searcher, model("none", dag), 50, seeds=10)]
+        found = [t for dag in dags for t in trials(dag, searcher, model("none", dag), max(BUDGETS))]
         rows.append((searcher, *shares(found, BUDGETS), *effort(found)))
     title = (
         f"{target}: {share:.0%} of states are leaves; one is optimal in {optimal} of {len(dags)}"

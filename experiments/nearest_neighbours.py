@@ -7,9 +7,18 @@ from focus.enumeration.landscape import optimum
 from focus.nn import FeatureSpace
 
 PAPER = {
-    "fft": "lpc", "fir": "compress", "iir": "fir", "latnrm": "iir", "lmsfir": "iir",
-    "mult": "compress", "adpcm": "fir", "compress": "fir", "edge": "iir",
-    "histogram": "fir", "lpc": "spectral", "spectral": "lpc",
+    "fft": "lpc",
+    "fir": "compress",
+    "iir": "fir",
+    "latnrm": "iir",
+    "lmsfir": "iir",
+    "mult": "compress",
+    "adpcm": "fir",
+    "compress": "fir",
+    "edge": "iir",
+    "histogram": "fir",
+    "lpc": "spectral",
+    "spectral": "lpc",
 }
 HEADINGS = ("Program", "Nearest", "In the paper", "With its best recipe", "Optimum")
 

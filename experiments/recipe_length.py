@@ -25,9 +25,7 @@ for target in TARGETS:
             found = [
                 trial
                 for dag in dags
-                for trial in trials(
-                    dag, searcher, model("none", dag), BUDGET, seeds=5, length=length
-                )
+                for trial in trials(dag, searcher, model("none", dag), BUDGET, length=length)
             ]
             rows.append((length, possible, searcher, *shares(found, [BUDGET]), *effort(found)))
     print_table(target, ("Length", "Possible", "Searcher", f"After {BUDGET}", *EFFORT), rows)

@@ -176,6 +176,22 @@ def test_a_dag_survives_its_file_and_other_files_are_refused(tmp_path, write):
             read_dag(write("other", content))
 
 
+def test_a_replay_counts_the_builds_up_to_each_evaluation():
+    class Listed:
+        def __init__(self):
+            self._batches = iter(
+                [[("adce",), ("unroll-2",), ("unroll-2",), ("unroll-8",), ("gvn",)]]
+            )
+
+        def ask(self):
+            return next(self._batches, ())
+
+        def tell(self, recipe, cost):
+            assert cost == FIR.cost(recipe)
+
+    assert replay(FIR, Listed(), 10).builds[:2] == [2, 3]
+
+
 def test_a_recipe_outside_the_space_is_refused():
     with pytest.raises(FocusError, match="no step 'Oz'"):
         FIR.cost(("Oz",))

@@ -16,8 +16,8 @@ class Replay:
     """An evaluator for the driver, whose answers are those of the enumeration."""
 
     def __init__(self, dag: Dag) -> None:
-        self.builds = 0
-        """What the same evaluations would have taken."""
+        self.builds: dict[Recipe, int] = {}
+        """Each recipe's turn, from 1, among those that a real search would have built."""
         self.standard_binaries = frozenset({dag.evaluations[0].binary})
         self._dag = dag
 
@@ -25,7 +25,7 @@ class Replay:
         return effective(recipe, self._dag.steps)
 
     def evaluate(self, recipe: Recipe) -> Evaluation:
-        self.builds += 1
+        self.builds.setdefault(recipe, len(self.builds) + 1)
         known = self._dag.evaluations[self._dag.state(recipe)]
         return Evaluation(recipe, known.outcome, known.measurements, known.binary)
 
@@ -39,7 +39,7 @@ class Replayed:
     best: Sequence[float]
     """The lowest cost after each evaluation, the baseline's included."""
     builds: Sequence[int]
-    """How many there had been when each evaluation counted."""
+    """How many it took to get to each evaluation, those of known binaries included."""
 
 
 def brief(dag: Dag, model: Model, rng: Random, length: int | None = None) -> Brief:
@@ -55,7 +55,7 @@ def replay(dag: Dag, searcher: Searcher, budget: int, *, enough: float = 0) -> R
 
     def count(evaluation: Evaluation) -> bool:
         best.append(min(best[-1], evaluator.cost(evaluation) or best[-1]))
-        builds.append(evaluator.builds)
+        builds.append(evaluator.builds[evaluation.recipe])
         return best[-1] <= enough
 
     driver.run(searcher, budget, count)
