@@ -11,6 +11,7 @@ import math
 import os
 import shutil
 import tomllib
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -37,8 +38,9 @@ TRIAL_REPEATS = 1000
 @dataclass(frozen=True)
 class Round:
     evals: int
-    model: str = "auto"
-    only_dsp: bool = False
+    model: str
+    seed: int
+    only: Callable[[str], bool] = lambda program: True
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,14 @@ class Set:
         return self.options["target"] == "host" and "objective" not in self.options
 
 
-SIMULATED = (Round(50, "none"), Round(70), Round(80), *[Round(100, only_dsp=True)] * 8)
-SHORT = (Round(40, "none"), Round(40))
+SIMULATED = (
+    Round(50, "none", 0),
+    Round(70, "auto", 1),
+    Round(50, "none", 1, MEASURED.__contains__),
+    Round(50, "none", 2, MEASURED.__contains__),
+    Round(80, "auto", 2, lambda program: program not in MEASURED),
+)
+SHORT = (Round(40, "none", 0), Round(40, "auto", 1))
 SETS = {
     "au1500-llvm-speed": Set({"target": "au1500"}, SIMULATED),
     "c6713-gcc-speed": Set({"target": "c6713"}, SIMULATED),
@@ -73,7 +81,7 @@ def search(name: str, work: Path, number: int, source: Path) -> float:
     """One program's part in one round. Returns its best speed-up so far."""
     chosen, folder = SETS[name], work / name
     this = chosen.rounds[number]
-    options = chosen.options | {"model": this.model, "evals": this.evals, "seed": number}
+    options = chosen.options | {"model": this.model, "evals": this.evals, "seed": this.seed}
     if chosen.timed:
         # Measured once, since other arguments would make another subject.
         count = folder / f"{source.stem}.repeats"
@@ -85,7 +93,7 @@ def search(name: str, work: Path, number: int, source: Path) -> float:
     tuner.shipped = [h for h in earlier if h.subject.program not in {*MEASURED, program.name}]
     done = folder / f"{source.stem}.round-{number}"
     with Store(folder / f"{source.stem}.sqlite") as store:
-        if not done.exists() and (source.stem in LISTS["dsp"] or not this.only_dsp):
+        if not done.exists() and this.only(source.stem):
             tune(tuner, program, store)
         history = store.histories()[-1]
         if not done.exists():

@@ -56,11 +56,13 @@ EVENTS = {
 PLOTTED = {"au1500": "Au1500, integer programs", "c6713": "C6713, all programs"}
 
 
-def tuner_for(name: str, given: argparse.Namespace, **more: Any) -> Tuner:
+def tuner_for(name: str, given: argparse.Namespace) -> Tuner:
     chosen = {
         key: value for key in ("cflags", "compiler", "toolchain") if (value := vars(given)[key])
     }
-    return Tuner(Options(**EVENTS[name].options | chosen | more, jobs=1), QUIET)
+    if given.counter:
+        chosen["parameters"] = {given.counter: 1}
+    return Tuner(Options(**EVENTS[name].options | chosen, jobs=1), QUIET)
 
 
 def enter(name: str, given: argparse.Namespace, program: Program) -> None:
@@ -68,20 +70,27 @@ def enter(name: str, given: argparse.Namespace, program: Program) -> None:
     if name == "host" and not given.corpus:
         count = str(repeats(program.sources[0].path, tuner.toolchain.name))
         program = replace(program, inputs=(replace(program.inputs[0], args=(count,)),))
-    entrants = [
-        entrant
+    searches = [
+        (entrant, seed, min(budget, given.evals or event.evals))
         for entrant in given.entrants or event.entrants
-        if entrant != NO_REWRITES or program.name in rewritten(name)
+        for seed, budget in enumerate(ENTRANTS[entrant].budgets[: given.seeds])
+        if given.corpus or takes_part(name, entrant, program.name)
     ]
     kept = given.results / name / f"{program.name}.json"
     store = given.work / name / f"{program.name}.sqlite"
     try:
-        measure(tuner, program, entrants, given.evals or event.evals, kept, store)
+        measure(tuner, program, searches, kept, store)
         if given.time_again:
             time_again(tuner, program, kept, store)
     except FocusError as refusal:
         print(f"Refused {program.name}: {str(refusal).splitlines()[0]}", flush=True)
     print(name, program.name, file=sys.stderr, flush=True)
+
+
+def takes_part(name: str, entrant: str, program: str) -> bool:
+    if name == "au1500" and program in LISTS["floating"]:
+        return entrant == AUTO  # There is next to nothing to find.
+    return entrant != NO_REWRITES or program in rewritten(name)
 
 
 def rewritten(name: str) -> set[str]:
@@ -152,9 +161,11 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, help="other programs, whose tables are only printed")
     parser.add_argument("--programs", nargs="+", help="only these")
     parser.add_argument("--entrants", nargs="+", choices=ENTRANTS, help="only these")
+    parser.add_argument("--seeds", type=int, help="at most")
     parser.add_argument("--evals", type=int, help="at most")
     for option in ("--cflags", "--toolchain", "--compiler"):
         parser.add_argument(option)
+    parser.add_argument("--counter", help="what the host measures, if not the clock")
     parser.add_argument("--time-again", action="store_true", help="the host's winners")
     parser.add_argument("--results", type=Path, help="where each search's figures are kept")
     parser.add_argument("--work", type=Path, default=cache_folder() / "headline")

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
@@ -137,16 +137,15 @@ class Contest:
 
 
 def measure(
-    tuner: Tuner, program: Program, names: Sequence[str], most: int, kept: Path, store: Path
+    tuner: Tuner,
+    program: Program,
+    searches: Iterable[tuple[str, int, int]],
+    kept: Path,
+    store: Path,
 ) -> None:
-    """Add the searches that the file `kept` lacks, each of `most` evaluations at most."""
+    """Add those of the searches (entrant, seed, budget) that the file `kept` lacks."""
     results = read_results(kept)
-    missing = [
-        (name, seed, min(budget, most))
-        for name in names
-        for seed, budget in enumerate(ENTRANTS[name].budgets)
-        if seed >= len(results.get(name, ()))
-    ]
+    missing = [search for search in searches if search[1] >= len(results.get(search[0], ()))]
     if not missing:
         return
     with tuner.bench(program) as bench, Store(store) as opened:

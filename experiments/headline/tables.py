@@ -95,8 +95,7 @@ def _budgets(table: Table) -> list[int]:
 
 def _reaches(results: Results, name: str, budget: int) -> bool:
     runs = results.get(name, [])
-    whole = len(runs) == len(ENTRANTS[name].budgets)
-    return whole and (name == SINGLE or all(run.budget >= budget for run in runs))
+    return bool(runs) and (name == SINGLE or all(run.budget >= budget for run in runs))
 
 
 def _markdown(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

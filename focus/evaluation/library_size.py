@@ -9,7 +9,8 @@ from elftools.elf.sections import Symbol, SymbolTableSection
 from focus.evaluation.bench import Bench
 from focus.evaluation.image import read_image
 
-_EMPTY_MAIN = b"int main(void) { return 0; }\n"
+_EMPTY_MAIN = b"#undef main\nint main(void) { return 0; }\n"
+"""A source's flags may rename its `main`."""
 
 
 def library_size(bench: Bench, level: str, binary: Path) -> int:

@@ -8,13 +8,13 @@ from functools import cached_property, lru_cache
 
 from focus.frontend.platform import Platform
 from focus.program.records import Program
-from focus.progress import Progress
 from focus.recipe import Recipe, Space, Step
 from focus.rewrites.catalogue import ARITHMETIC, SMALL_SPACE, SPACE, Stage, Steps, parse
 from focus.rewrites.survey import Survey
 from focus.rewrites.verdicts import LoopReport, Verdict, reports
 from focus.toolchains.base import BuildFlags, Toolchain, effective
 from focus.toolchains.plan import Task
+from focus.toolchains.wrapper import Wrapper
 
 __all__ = ["LoopReport", "Rewriting", "Verdict", "explain", "rewrite"]
 
@@ -61,23 +61,12 @@ def _survey(program: Program, platform: Platform) -> Survey:
     return Survey(program, platform)
 
 
-class Rewriting:
+class Rewriting(Wrapper):
     """A toolchain with the rewrites added to its steps."""
 
     def __init__(self, toolchain: Toolchain, platform: Platform) -> None:
-        self.inner, self._platform = toolchain, platform
-
-    @property
-    def name(self) -> str:
-        return self.inner.name
-
-    @property
-    def compiler(self) -> str:
-        return self.inner.compiler
-
-    @property
-    def levels(self) -> Mapping[str, tuple[str, ...]]:
-        return self.inner.levels
+        super().__init__(toolchain)
+        self._platform = platform
 
     @cached_property
     def identity(self) -> str:
@@ -93,9 +82,6 @@ class Rewriting:
             is_short = self._platform.name in WITH_SHORT_MULTIPLIER
             return replace(space, steps=space.steps + SPACE + ARITHMETIC * is_short)
         return replace(space, steps=space.steps or SMALL_SPACE)
-
-    def set_up(self, progress: Progress) -> None:
-        self.inner.set_up(progress)
 
     def plan(self, program: Program, level: str, recipe: Recipe) -> Task:
         return self.inner.plan(rewrite(program, recipe, self._platform), level, _others(recipe))
