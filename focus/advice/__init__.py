@@ -9,11 +9,11 @@ from typing import Self
 from focus.advice.decisions import OLDEST_LLVM
 from focus.advice.steps import Advice, advice_in, is_advice, step
 from focus.program.records import Program
-from focus.progress import Progress
-from focus.recipe import Recipe, Space, Step
-from focus.toolchains.base import BuildFlags, Toolchain
+from focus.recipe import Recipe, Step
+from focus.toolchains.base import BuildFlags
 from focus.toolchains.channels import Channel
 from focus.toolchains.plan import Task
+from focus.toolchains.wrapper import Wrapper
 
 VERSION = 1
 """Raise it whenever a step may give other code, so that stored evaluations are not recalled."""
@@ -45,23 +45,8 @@ class Consultation:
         return cls(tuple(flags), tuple(channels))
 
 
-class Advising:
+class Advising(Wrapper):
     """A toolchain that also takes priority functions as steps, if its compiler can ask."""
-
-    def __init__(self, toolchain: Toolchain) -> None:
-        self.inner = toolchain
-
-    @property
-    def name(self) -> str:
-        return self.inner.name
-
-    @property
-    def compiler(self) -> str:
-        return self.inner.compiler
-
-    @property
-    def levels(self) -> Mapping[str, tuple[str, ...]]:
-        return self.inner.levels
 
     @cached_property
     def identity(self) -> str:
@@ -70,12 +55,6 @@ class Advising:
     @cached_property
     def steps(self) -> Mapping[str, Step]:
         return _Steps(self.inner.steps) if self._can_ask() else self.inner.steps
-
-    def space(self, name: str) -> Space:
-        return self.inner.space(name)
-
-    def set_up(self, progress: Progress) -> None:
-        self.inner.set_up(progress)
 
     def plan(self, program: Program, level: str, recipe: Recipe) -> Task:
         if not (advice := advice_in(recipe)):

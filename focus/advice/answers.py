@@ -3,12 +3,13 @@
 import math
 import struct
 from collections.abc import Callable, Mapping, Sequence
-from itertools import accumulate, compress
+from itertools import accumulate, compress, repeat
 from typing import Any
 
 from focus.advice.decisions import ASKER, EVICT, INLINE, PRIORITY, Decision
 from focus.errors import FocusError
-from focus.priority.evaluator import Function
+from focus.priority.evaluator import as_function
+from focus.priority.expression import Expression, Kind, apply, argument
 from focus.toolchains.channels import Answerer, tensors
 
 _INTEGER, _FLOAT = struct.Struct("q").pack, struct.Struct("f").pack
@@ -16,90 +17,93 @@ _MIDDLE = 2.0**23
 """LLVM casts a priority to `unsigned`, and a float holds every whole number up to twice this."""
 _RANKS_PER_E_FOLD = _MIDDLE / 64
 
+_Reader = Callable[[bytes], Sequence[Any]]
+"""From a question to one feature's values."""
 
-class _Layout:
-    """Where each feature's values are, among all those of a question."""
 
-    def __init__(self, header: bytes) -> None:
-        found = tensors(header)
-        codes = "".join(f"{tensor.length}{tensor.code}" for tensor in found.values())
-        self.unpack = struct.Struct(f"={codes}").unpack_from
-        ends = accumulate(tensor.length for tensor in found.values())
-        self._places = {
-            name: range(end - tensor.length, end)
-            for (name, tensor), end in zip(found.items(), ends, strict=True)
-        }
+class _Reading:
+    """A function, and the way to its features.
 
-    def places(self, name: str) -> range:
-        if name not in self._places:
+    A build may ask thousands of questions, so only the features that it uses are read. They make
+    one row, which serves as both its real and its Boolean arguments.
+    """
+
+    def __init__(self, decision: Decision, expression: Expression, header: bytes) -> None:
+        self._tensors = tensors(header)
+        offsets = accumulate((each.size for each in self._tensors.values()), initial=0)
+        self._offsets = dict(zip(self._tensors, offsets, strict=False))
+        places: dict[str, int] = {}
+
+        def renumbered(node: Expression) -> Expression:
+            if node.opcode in ("darg", "barg"):
+                names = decision.reals if node.kind is Kind.REAL else decision.booleans
+                return argument(places.setdefault(names[int(node.value)], len(places)), node.kind)
+            return apply(node.opcode, *map(renumbered, node.operands)) if node.operands else node
+
+        self.function = as_function(renumbered(expression))
+        self.features = [*places]
+
+    def reader(self, name: str, candidates: int = 1) -> _Reader:
+        """A feature that the candidates share is repeated for each."""
+        if name not in self._tensors:
             raise FocusError(
                 f"This LLVM doesn't send the feature {name}. "
                 "Leave out --compiler, to build with focus's own."
             )
-        return self._places[name]
+        (code, length), offset = self._tensors[name], self._offsets[name]
+        unpack, repeats = struct.Struct(f"={length}{code}").unpack_from, candidates // length or 1
+        return lambda question: unpack(question, offset) * repeats
 
-    def reader(self, names: Sequence[str]) -> Callable[[Sequence[Any]], list[Any]]:
-        """For features with one value each."""
-        places = [self.places(name).start for name in names]
-        return lambda values: [values[place] for place in places]
+    def length(self, name: str) -> int:
+        return self._tensors[name].length
 
-
-def answerer(decision: Decision, function: Function, header: bytes) -> Answerer:
-    return _ANSWERERS[decision.prefix](function, _Layout(header))
-
-
-def _inline(function: Function, layout: _Layout) -> Answerer:
-    reals, booleans = layout.reader(INLINE.reals), layout.reader(INLINE.booleans)
-
-    def answer(question: bytes) -> bytes:
-        values = layout.unpack(question)
-        return _INTEGER(int(function(reals(values), booleans(values))))
-
-    return answer
+    def single(self) -> Callable[[bytes], float]:
+        """The function's value, for questions about one candidate."""
+        function, readers = self.function, [*map(self.reader, self.features)]
+        return lambda question: function(row := [read(question)[0] for read in readers], row)
 
 
-def _priority(function: Function, layout: _Layout) -> Answerer:
+def answerer(decision: Decision, expression: Expression, header: bytes) -> Answerer:
+    return _ANSWERERS[decision](_Reading(decision, expression, header))
+
+
+def _inline(reading: _Reading) -> Answerer:
+    value = reading.single()
+    return lambda question: _INTEGER(int(value(question)))
+
+
+def _priority(reading: _Reading) -> Answerer:
     """Only the order counts, so values of any sign and size are squeezed into LLVM's range."""
-    reals = layout.reader(PRIORITY.reals)
+    value = reading.single()
 
     def answer(question: bytes) -> bytes:
-        rank = _RANKS_PER_E_FOLD * math.asinh(function(reals(layout.unpack(question)), ()))
+        rank = _RANKS_PER_E_FOLD * math.asinh(value(question))
         return _FLOAT(_MIDDLE + round(min(max(rank, -_MIDDLE), _MIDDLE)))
 
     return answer
 
 
-def _evict(function: Function, layout: _Layout) -> Answerer:
+def _evict(reading: _Reading) -> Answerer:
     """Only a candidate that `mask` allows is ever chosen, since any other crashes LLVM."""
-    mask = layout.places("mask")
-    candidates = range(len(mask))
-    is_asker = [place == candidates[-1] for place in candidates]
-
-    def column(name: str) -> Callable[[Sequence[Any]], Sequence[Any]]:
-        if name == ASKER:
-            return lambda values: is_asker
-        places = layout.places(name)
-        part, repeats = slice(places.start, places.stop), len(mask) // len(places)
-        return lambda values: tuple(values[part]) * repeats
-
-    allowed = column("mask")
-    reals, booleans = [*map(column, EVICT.reals)], [*map(column, EVICT.booleans)]
+    mask, count = reading.reader("mask"), reading.length("mask")
+    is_asker = [*repeat(False, count - 1), True]
+    readers: list[_Reader] = [
+        (lambda _: is_asker) if name == ASKER else reading.reader(name, count)
+        for name in reading.features
+    ]
 
     def answer(question: bytes) -> bytes:
-        values = layout.unpack(question)
-
-        def rows(columns: Sequence[Callable[[Sequence[Any]], Sequence[Any]]]) -> Any:
-            return compress(zip(*[each(values) for each in columns], strict=True), allowed(values))
-
-        costs = map(function, rows(reals), rows(booleans))
-        _, cheapest = min(zip(costs, compress(candidates, allowed(values)), strict=True))
-        return _INTEGER(cheapest)
+        # A row ends with the candidate's number.
+        columns = [*(read(question) for read in readers), range(count)]
+        rows = [*compress(zip(*columns, strict=True), mask(question))]
+        costs = [*map(reading.function, rows, rows)]
+        return _INTEGER(rows[costs.index(min(costs))][-1])
 
     return answer
 
 
-_ANSWERERS: Mapping[str, Callable[[Function, _Layout], Answerer]] = {
-    INLINE.prefix: _inline,
-    PRIORITY.prefix: _priority,
-    EVICT.prefix: _evict,
+_ANSWERERS: Mapping[Decision, Callable[[_Reading], Answerer]] = {
+    INLINE: _inline,
+    PRIORITY: _priority,
+    EVICT: _evict,
 }

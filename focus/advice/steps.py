@@ -11,7 +11,6 @@ from itertools import accumulate
 from focus.advice.answers import answerer
 from focus.advice.decisions import DECISIONS, Decision
 from focus.priority import syntax
-from focus.priority.evaluator import as_function
 from focus.priority.expression import Expression, Kind, argument, constant
 from focus.priority.formula import formula
 from focus.priority.scanner import Malformed, Scanner
@@ -46,7 +45,7 @@ class Advice:
         return decision.summary.format(formula(self.expression, decision.reals, decision.booleans))
 
     def answerer(self, header: bytes) -> Answerer:
-        return answerer(self.decision, as_function(self.expression), header)
+        return answerer(self.decision, self.expression, header)
 
     def _written(self, node: Expression) -> str:
         match node.opcode:

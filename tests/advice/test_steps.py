@@ -7,7 +7,7 @@ import pytest
 
 from focus.advice import Advising
 from focus.advice.decisions import ASKER, DECISIONS, EVICT, INLINE
-from focus.advice.steps import Advice, parse
+from focus.advice.steps import Advice, parse, read
 from focus.errors import FocusError
 from focus.priority.breeding import Breeder
 from focus.priority.simplify import simplify
@@ -109,4 +109,17 @@ def test_eviction_takes_the_cheapest_that_the_mask_allows():
 def test_a_feature_that_llvm_does_not_send_is_named():
     features = [(name, "int64_t", 1) for name in INLINE.reals]
     with pytest.raises(FocusError, match="inlining_default"):
-        parse("inline-if:true").answerer(header(features))
+        parse("inline-if:inlining_default").answerer(header(features))
+
+
+def test_a_damaged_name_is_read_or_refused_with_its_place():
+    rng, outcomes = Random(0), set()
+    for _ in range(500):
+        name = Advice(INLINE, Breeder(INLINE.signature, 20, rng).founder(4)).name
+        place = rng.randint(len("inline-if:"), len(name))
+        damage = rng.choice(["", *"(),.-e9 \n$/é\u0663", "darg(", "1e999"])
+        try:
+            outcomes.add(type(read(name[:place] + damage + name[place + rng.randint(0, 3) :])))
+        except FocusError as error:
+            outcomes.add(str(error).partition(" at character ")[0])
+    assert outcomes == {Advice, "The inline-if step is malformed"}
