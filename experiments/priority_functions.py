@@ -43,7 +43,7 @@ TYPICAL = (
     "evict-by:add(cmul(is_hint,0.5,use_def_density),"
     "div(mul(nr_broken_hints,progress),add(liverange_size,mul(nr_defs_and_uses,4))))",
 )
-"""Half as large as an evolved function may be, and near enough to LLVM to make as much code."""
+"""Of a middling size, and near enough to LLVM's heuristics to make about as much code."""
 COUNTER = b"""#include <stdio.h>
 #define HOOK __attribute__((used, no_instrument_function))
 static unsigned calls;
