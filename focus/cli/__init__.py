@@ -22,24 +22,18 @@ from focus.cli import (
 from focus.cli.enumerate import enumerate_space
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (
-    search.search,
-    train.train,
-    run.run,
-    features.features,
-    steps.steps,
-    report.report,
-    export.export,
-    aestimo.aestimo,
-):
-    app.command()(command)
-app.command("enumerate")(enumerate_space)
-app.command(context_settings=cc.SETTINGS)(cc.cc)
-for command in (finch.finch, finch.fanalyzer):
-    app.command(context_settings=finch.SETTINGS)(command)
-app.command()(finch.libfinch)
-app.add_typer(store.app, name="store")
-app.add_typer(toolchain.app, name="toolchain")
+for command in (search.search, train.train, run.run):
+    app.command(rich_help_panel="Tune a program")(command)
+app.command(rich_help_panel="Use the result")(report.report)
+app.command(rich_help_panel="Use the result")(export.export)
+app.command(rich_help_panel="Use the result", context_settings=cc.SETTINGS)(cc.cc)
+for command in (features.features, steps.steps, aestimo.aestimo):
+    app.command(rich_help_panel="Study a program")(command)
+app.command("enumerate", rich_help_panel="Study a program")(enumerate_space)
+for command in (finch.finch, finch.fanalyzer, finch.libfinch):
+    app.command(rich_help_panel="Tune a compiler", context_settings=finch.SETTINGS)(command)
+app.add_typer(store.app, name="store", rich_help_panel="Manage")
+app.add_typer(toolchain.app, name="toolchain", rich_help_panel="Manage")
 
 
 def _show_version(wanted: bool) -> None:

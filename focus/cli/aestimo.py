@@ -1,16 +1,11 @@
 """`focus aestimo`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from focus.cli import arguments as a
-
-
-def _option(metavar: str | None, text: str, *names: str, panel: str = "Study") -> Any:
-    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel=panel)
-
 
 Program = Annotated[
     list[Path] | None,
@@ -18,17 +13,20 @@ Program = Annotated[
 ]
 Inputs = Annotated[
     Path | None,
-    _option("DIR", "One input for each file. It takes the place of {} in --args.", panel="Program"),
+    a.option("Program", "DIR", "One input for each file: the last argument, or {} in --args."),
 ]
 Logs = Annotated[
-    list[Path] | None, _option("PATH", "Compare logs that you have, with no program.", "--log")
+    list[Path] | None,
+    a.option("Study", "PATH", "Compare logs that you have, with no program.", "--log"),
 ]
-Only = Annotated[str | None, _option("NAME", "Study inline, unroll or vectorise alone.")]
-Within = Annotated[float | None, _option("D", "Inputs that differ by no more are alike.")]
-Pairs = Annotated[int | None, _option("N", "Timings of each pairing (default 10), or 0 for none.")]
-Retime = Annotated[bool, _option(None, "Don't reuse earlier timings.", "--retime")]
+Only = Annotated[str | None, a.option("Study", "NAME", "Study inline, unroll or vectorise alone.")]
+Within = Annotated[float | None, a.option("Study", "D", "Inputs that differ by no more are alike.")]
+Pairs = Annotated[
+    int | None, a.option("Study", "N", "Timings of each build on each input (default 10), or 0.")
+]
+Retime = Annotated[bool, a.option("Study", None, "Don't reuse earlier timings.", "--retime")]
 Out = Annotated[
-    Path | None, _option("DIR", "Save the page, CSV files and search.sh here.", panel="Output")
+    Path | None, a.option("Output", "DIR", "Save the page, CSV files and search.sh here.")
 ]
 
 

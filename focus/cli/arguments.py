@@ -11,7 +11,8 @@ import typer
 from focus.errors import FocusError
 
 
-def _option(panel: str, metavar: str | None, text: str, *names: str) -> Any:
+def option(panel: str, metavar: str | None, text: str, *names: str) -> Any:
+    """`panel` is the heading that `--help` shows it under."""
     return typer.Option(*names, metavar=metavar, help=text, rich_help_panel=panel)
 
 
@@ -21,72 +22,78 @@ Program = Annotated[
 
 Target = Annotated[
     str | None,
-    _option("Machine", "NAME", "Where it runs: au1500 (default), c6713, host, or a TOML file."),
+    option("Machine", "NAME", "Where it runs: au1500 (default), c6713, host, or a TOML file."),
 ]
-Toolchain = Annotated[str | None, _option("Machine", "NAME", "What builds it: llvm or gcc.")]
+Toolchain = Annotated[str | None, option("Machine", "NAME", "What builds it: llvm or gcc.")]
 Compiler = Annotated[
-    str | None, _option("Machine", "COMMAND", "An installed GCC or clang to build with.")
+    str | None, option("Machine", "COMMAND", "An installed GCC or clang to build with.")
 ]
 Parameter = Annotated[
     list[str] | None,
-    _option("Machine", "NAME=N", "Set a simulator's timing, or the host's counter."),
+    option("Machine", "NAME=N", "Set a simulator's timing, or choose the host's counter."),
 ]
 
-Cflags = Annotated[str | None, _option("Program", "TEXT", "Compiler and linker flags.")]
-Args = Annotated[list[str] | None, _option("Program", "TEXT", "One input's arguments.")]
-Stdin = Annotated[list[Path] | None, _option("Program", "FILE", "One input's standard input.")]
+Cflags = Annotated[str | None, option("Program", "TEXT", "Compiler and linker flags.")]
+Args = Annotated[
+    list[str] | None, option("Program", "TEXT", "One input's arguments. Repeat it for more.")
+]
+Stdin = Annotated[
+    list[Path] | None, option("Program", "FILE", "One input's standard input. Repeat it for more.")
+]
 HeldBack = Annotated[
-    list[int] | None, _option("Program", "N", "Check input number N, but don't tune on it.")
+    list[int] | None, option("Program", "N", "Check input number N, but don't tune on it.")
 ]
 Granularity = Annotated[
-    str | None, _option("Program", "NAME", "What recipes apply to: program, file or function.")
+    str | None, option("Program", "NAME", "What recipes apply to: program, file or function.")
 ]
 Function = Annotated[
-    str | None, _option("Program", "NAME", "Count only this function and its callees.")
+    str | None, option("Program", "NAME", "Count only this function and its callees.")
 ]
-Timeout = Annotated[float | None, _option("Program", "SECONDS", "Limit one run (default 30).")]
+Timeout = Annotated[float | None, option("Program", "SECONDS", "Limit one run (default 30).")]
 
-Ignore = Annotated[list[str] | None, _option("Check", "REGEX", "Don't compare matching lines.")]
-Tolerance = Annotated[float | None, _option("Check", "X", "Let real numbers differ by this much.")]
-Check = Annotated[str | None, _option("Check", "COMMAND", "Judge the output with this command.")]
+Ignore = Annotated[list[str] | None, option("Check", "REGEX", "Don't compare matching lines.")]
+Tolerance = Annotated[float | None, option("Check", "X", "Let real numbers differ by this much.")]
+Check = Annotated[str | None, option("Check", "COMMAND", "Judge the output with this command.")]
 
 Objective = Annotated[
     str | None,
-    _option("Search", "TEXT", "speed (default), size, energy, a mix, or 'speed,size<=+5%'."),
+    option("Search", "TEXT", "speed (default), size, energy, a mix, or 'speed,size<=+5%'."),
 ]
 Model = Annotated[
     str | None,
-    _option("Search", "NAME", "auto (default), iid, markov, or none for a blind search."),
+    option("Search", "NAME", "auto (default), iid, markov, or none for a blind search."),
 ]
 Searcher = Annotated[
     str | None,
-    _option("Search", "NAME", "random (default), ga, hill, anneal, greedy, pattern, gp, and more."),
+    option("Search", "NAME", "random (default), ga, hill, anneal, greedy, pattern, gp, and more."),
 ]
-Space = Annotated[str | None, _option("Search", "NAME", "large (default) or small.")]
-Length = Annotated[int | None, _option("Search", "N", "Steps in a recipe, if not the space's.")]
-Evals = Annotated[int | None, _option("Search", "N", "Evaluations of each program.")]
-Time = Annotated[float | None, _option("Search", "SECONDS", "Limit the search of each program.")]
+Space = Annotated[str | None, option("Search", "NAME", "large (default) or small.")]
+Length = Annotated[int | None, option("Search", "N", "Steps in a recipe, if not the space's.")]
+Evals = Annotated[int | None, option("Search", "N", "The most evaluations to make (default 20).")]
+Time = Annotated[float | None, option("Search", "SECONDS", "Limit the search of each program.")]
 HeldOut = Annotated[
-    bool, _option("Search", None, "Hide the program and its variants from the model.", "--held-out")
+    bool, option("Search", None, "Hide the program and its variants from the model.", "--held-out")
 ]
-Seed = Annotated[int | None, _option("Search", "N", "For the random choices (default 0).")]
-Jobs = Annotated[int | None, _option("Search", "N", "Builds at a time (default: one a core).")]
+Seed = Annotated[int | None, option("Search", "N", "For the random choices (default 0).")]
+Jobs = Annotated[int | None, option("Search", "N", "Evaluations at a time (default: one a core).")]
 
 Scheduler = Annotated[
-    str | None, _option("Cluster", "ADDRESS", "Evaluate on a running Dask cluster.")
+    str | None, option("Cluster", "ADDRESS", "Evaluate on a running Dask cluster.")
 ]
-Cluster = Annotated[str | None, _option("Cluster", "NAME", "Start workers through pbs or slurm.")]
+Cluster = Annotated[str | None, option("Cluster", "NAME", "Start workers through pbs or slurm.")]
 Interface = Annotated[
     str | None,
-    _option("Cluster", "NAME", "Listen for workers on this network (default: loopback)."),
+    option("Cluster", "NAME", "Listen for workers on this network (default: loopback)."),
 ]
 Directive = Annotated[
-    list[str] | None, _option("Cluster", "TEXT", "Add a #PBS or #SBATCH line to each job.")
+    list[str] | None, option("Cluster", "TEXT", "Add a #PBS or #SBATCH line to each job.")
 ]
-DryRun = Annotated[bool, _option("Cluster", None, "Print the job script, and stop.", "--dry-run")]
+DryRun = Annotated[bool, option("Cluster", None, "Print the job script, and stop.", "--dry-run")]
 
-Store = Annotated[Path | None, _option("Output", "FILE", "The store, if not your usual one.")]
-Json = Annotated[bool, _option("Output", None, "Print one JSON object.", "--json")]
+Store = Annotated[
+    Path | None, option("Output", "FILE", "The store, if not $FOCUS_STORE or your usual one.")
+]
+Json = Annotated[bool, option("Output", None, "Print one JSON object.", "--json")]
 
 
 def given(context: typer.Context) -> dict[str, Any]:

@@ -7,18 +7,9 @@ import typer
 
 from focus.cli import arguments as a
 
-Space = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="small (default) or large.", rich_help_panel="Search"),
-]
-Steps = Annotated[
-    str | None,
-    typer.Option(metavar="A,B,...", help="These steps, not the space's.", rich_help_panel="Search"),
-]
-Out = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="Write the DAG, for replay.", rich_help_panel="Output"),
-]
+Space = Annotated[str | None, a.option("Search", "NAME", "small (default) or large.")]
+Steps = Annotated[str | None, a.option("Search", "A,B,...", "These steps, not the space's.")]
+Out = Annotated[Path | None, a.option("Output", "FILE", "Write the DAG, for replay.")]
 
 
 def enumerate_space(

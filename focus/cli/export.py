@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from focus.cli import arguments as a
+
 Recipe = Annotated[
     Path, typer.Argument(metavar="RECIPE", help="A recipe.json, or a search's --out folder.")
 ]
@@ -13,16 +15,24 @@ Format = Annotated[str, typer.Option(metavar="NAME", help="flags, make or cmake.
 Compiler = Annotated[
     str | None, typer.Option(metavar="COMMAND", help="Your build's compiler, if not $CC or cc.")
 ]
-Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Write it here, not to the screen.")]
+Out = Annotated[Path | None, a.option("Output", "FILE", "Write it here, not to standard output.")]
 
 
 def export(
-    recipe: Recipe, format: Format = "flags", compiler: Compiler = None, out: Out = None
+    recipe: Recipe,
+    format: Format = "flags",
+    compiler: Compiler = None,
+    out: Out = None,
+    as_json: a.Json = False,
 ) -> None:
     """Give a recipe as flags, or as a Make or CMake fragment, for a build without focus."""
+    from focus.cli.terminal import show_json
     from focus.report import fragments
 
     exported = fragments.export(recipe, format, compiler, out)
+    if as_json:
+        show_json({"text": exported.text, "notes": exported.notes})
+        return
     if out is None:
         print(exported.text, end="")
     for note in exported.notes:

@@ -9,13 +9,11 @@ import typer
 from focus.cli import arguments as a
 
 SETTINGS = {"help_option_names": ["-help", "--help"]}
-"""The `context_settings` of the manual's two commands."""
+"""The `context_settings` of these commands."""
 
 
 def _manual(name: str, metavar: str | None, text: str) -> Any:
-    return typer.Option(
-        f"-{name}", f"--{name}", metavar=metavar, help=text, rich_help_panel="From the Finch manual"
-    )
+    return a.option("From the Finch manual", metavar, text, f"-{name}", f"--{name}")
 
 
 def _number(name: str, text: str, default: int) -> Any:
@@ -26,17 +24,19 @@ Spec = Annotated[Path, typer.Argument(metavar="SPEC", help="The benchmark specif
 Classifier = Annotated[bool | None, _manual("classifier", None, "Evolve a Boolean function.")]
 Dsssize = Annotated[int | None, _number("dsssize", "Benchmarks in a generation, give or take 1", 6)]
 Elitist = Annotated[int | None, _number("elitist", "How many of the best are sure to survive", 1)]
-Initial = Annotated[Path | None, _manual("initial", "FILE", "Start from a state file.")]
+Initial = Annotated[
+    Path | None, _manual("initial", "FILE", "Start from a state file, or expressions.")
+]
 Gens = Annotated[int | None, _number("gens", "Generations", 100)]
 Gensize = Annotated[int | None, _number("gensize", "The most nodes in an expression", 180)]
-Height = Annotated[int | None, _number("height", "Of the first expressions", 3)]
+Height = Annotated[int | None, _number("height", "The first generation's greatest height", 3)]
 Mutate = Annotated[int | None, _number("mutate", "Percentage mutated in a generation", 8)]
 Mortality = Annotated[int | None, _number("mortality", "Percentage replaced by crossover", 22)]
 Popsize = Annotated[int | None, _number("popsize", "Expressions in the population", 400)]
 Quantize = Annotated[
     int | None, _manual("quantize", "N", "Count all fitnesses, to N digits, in _fitnesses.")
 ]
-Savepop = Annotated[str | None, _manual("savepop", "BASE", "Save generation N as BASEN too.")]
+Savepop = Annotated[str | None, _manual("savepop", "BASE", "Also save generation X as BASEX.")]
 Seed = Annotated[int | None, _number("seed", "For the random choices", 42)]
 Sunset = Annotated[int | None, _number("sunset", "Generations that a former best survives", 1)]
 Tournament = Annotated[int | None, _number("tournament", "Expressions in a tournament", 7)]
@@ -63,7 +63,7 @@ Out = Annotated[
 
 Expr = Annotated[Path, _manual("expr", "FILE", "The priority function, such as best.l.")]
 Benches = Annotated[Path, _manual("benches", "SPEC", "The benchmark specification.")]
-Srate = Annotated[int | None, _number("srate", "Percentage of evaluations sampled", 100)]
+Srate = Annotated[int | None, _number("srate", "Percentage of calls sampled", 100)]
 Dotfname = Annotated[
     Path | None, _manual("dotfname", "FILE", "The graph (default: best.dot for best.l).")
 ]

@@ -16,11 +16,8 @@ Program = Annotated[
     ),
 ]
 Target = Annotated[str | None, typer.Option(metavar="NAME", help="Only searches on this target.")]
-Out = Annotated[Path, typer.Option(metavar="PATH", help="The page.", rich_help_panel="Output")]
-Plots = Annotated[
-    str | None,
-    typer.Option(metavar="png|svg", help="Save the plots beside it.", rich_help_panel="Output"),
-]
+Out = Annotated[Path, a.option("Output", "FILE", "The page.")]
+Plots = Annotated[str | None, a.option("Output", "png|svg", "Save the plots beside the page.")]
 
 
 def report(
@@ -29,12 +26,18 @@ def report(
     store: a.Store = None,
     out: Out = Path("focus-report.html"),
     plots: Plots = None,
+    as_json: a.Json = False,
 ) -> None:
     """Write a program's latest search as one self-contained HTML page."""
+    from focus.cli.terminal import show_json
     from focus.report.page import write_report
     from focus.report.page.text import legible
 
     written = write_report(program or (), target=target, store=store, out=out, plots=plots)
+    if as_json:
+        files = {"page": str(written.page), "plots": [*map(str, written.plots)]}
+        show_json(vars(written) | files)
+        return
     for line in (f"Reported {written.program} on {written.target}.", *written.notes):
         print(legible(line), file=sys.stderr)
     for path in (written.page, *written.plots):

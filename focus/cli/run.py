@@ -8,7 +8,9 @@ import typer
 
 from focus.cli import arguments as a
 
-Recipe = Annotated[Path | None, typer.Option(metavar="FILE", help="A recipe.json to build with.")]
+Recipe = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A recipe.json, or a search's --out folder.")
+]
 Profile = Annotated[bool, typer.Option("--profile", help="Show the cost of each function too.")]
 
 

@@ -12,19 +12,14 @@ if TYPE_CHECKING:
 
 Targets = Annotated[
     list[str] | None,
-    typer.Option(
-        metavar="NAME",
-        help="Where it runs: au1500 (default), c6713, host, or a TOML file. Repeat it to compare.",
-        rich_help_panel="Machine",
+    a.option(
+        "Machine",
+        "NAME",
+        "Where it runs: au1500 (default), c6713, host, or a TOML file. Repeat it to compare.",
     ),
 ]
 Out = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="DIR",
-        help="Save recipe.json, baseline, tuned and build.sh here.",
-        rich_help_panel="Output",
-    ),
+    Path | None, a.option("Output", "DIR", "Save recipe.json, baseline, tuned and build.sh here.")
 ]
 
 
@@ -64,7 +59,7 @@ def search(
     out: Out = None,
     as_json: a.Json = False,
 ) -> None:
-    """Find a recipe that beats the compiler's own levels, in 20 evaluations unless told."""
+    """Find a recipe that beats the compiler's own levels."""
     from focus import api
     from focus.cli.terminal import Bars
     from focus.result import Interrupted

@@ -16,7 +16,7 @@ app = typer.Typer(no_args_is_help=True, help="List, share and prune the stored e
 
 
 def _selecting(text: str, *names: str, metavar: str | None = None) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel="Selection")
+    return a.option("Selection", metavar, text, *names)
 
 
 Programs = Annotated[
@@ -28,7 +28,9 @@ Toolchain = Annotated[str | None, _selecting("Only with this toolchain.", metava
 Imported = Annotated[
     bool | None, _selecting("Only what was imported, or measured here.", "--imported/--own")
 ]
-OlderThan = Annotated[float | None, _selecting("Only if unused for so long.", metavar="DAYS")]
+OlderThan = Annotated[
+    float | None, _selecting("Only if not searched or imported for so long.", metavar="DAYS")
+]
 Superseded = Annotated[
     bool, _selecting("Only if the program has changed and been searched since.", "--superseded")
 ]
@@ -46,7 +48,7 @@ def list_subjects(
     store: a.Store = None,
     as_json: a.Json = False,
 ) -> None:
-    """Show the programs in the store, and how many evaluations each has."""
+    """Show each subject (a program under one toolchain, target and baseline) in the store."""
     from focus.store.commands import list_store
 
     found = list_store(*programs or (), **_keywords(context))

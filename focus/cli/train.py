@@ -8,6 +8,17 @@ import typer
 from focus.cli import arguments as a
 
 Corpus = Annotated[Path, typer.Option(metavar="DIR", help="A folder of C programs.")]
+Model = Annotated[
+    str | None,
+    a.option("Search", "NAME", "none (default) for a blind search, auto, iid or markov."),
+]
+Searcher = Annotated[
+    str | None,
+    a.option(
+        "Search", "NAME", "ga (default), random, hill, anneal, greedy, pattern, gp, and more."
+    ),
+]
+Evals = Annotated[int | None, a.option("Search", "N", "Evaluations of each program (default 200).")]
 
 
 def train(
@@ -18,9 +29,9 @@ def train(
     compiler: a.Compiler = None,
     parameter: a.Parameter = None,
     objective: a.Objective = None,
-    model: a.Model = None,
-    searcher: a.Searcher = None,
-    evals: a.Evals = None,
+    model: Model = None,
+    searcher: Searcher = None,
+    evals: Evals = None,
     space: a.Space = None,
     length: a.Length = None,
     time: a.Time = None,
@@ -41,7 +52,7 @@ def train(
     store: a.Store = None,
     as_json: a.Json = False,
 ) -> None:
-    """Teach the models from your own programs, with 200 evaluations of each unless told."""
+    """Search each of your own programs, so that later searches learn from them."""
     from focus import api
     from focus.cli.terminal import Bars, show, show_json
     from focus.report.tables import training_table
