@@ -1,3 +1,5 @@
+import json
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -10,7 +12,9 @@ from focus.errors import FocusError
 from focus.evaluation.check import Result, first_difference
 from focus.evaluation.objective import Objective
 from focus.evaluation.shrink import shrink
+from focus.evaluation.stamps import Stamps
 from focus.program import Check
+from focus.program.records import Program, Source
 from focus.progress import Progress
 from focus.recipe import Evaluation, Outcome
 from focus.store.database import Store
@@ -144,3 +148,30 @@ def test_nothing_is_stored_once_a_file_has_changed(edited, write, tmp_path):
         focus.search(source, stdin=given, progress=Editor(), **options)
     with Store(options["store"]) as store:
         assert not [each for history in store.histories() for each in history.evaluations()]
+
+
+def test_only_a_change_of_content_counts(write):
+    source = write("p.c", "int a;")
+    stamps = Stamps(Program("p", "p", (Source(source),), ""))
+    os.utime(source, (1, 1))
+    stamps.require_unchanged()
+    write("saved", "int a;").replace(source)
+    os.utime(source, (1, 1))
+    stamps.require_unchanged()
+
+    os.utime(backup := write("backup", "int b;"), (1, 1))
+    for change in (lambda: backup.replace(source), source.unlink):
+        change()
+        with pytest.raises(FocusError, match="changed during the search"):
+            stamps.require_unchanged()
+
+
+def test_a_source_s_flags_may_rename_its_main(write, tmp_path):
+    write("a.c", "int main(void) { return 42; }")
+    write("b.c", '#include <stdio.h>\nint old(void);\nint main(void) { printf("%d", old()); }')
+    lines = ("cc -Dmain=old -c a.c", "cc -c b.c")
+    commands = [{"directory": str(tmp_path), "command": c, "file": c[-3:]} for c in lines]
+    write("compile_commands.json", json.dumps(commands))
+    setup = write("focus.toml", '[build]\nlink = "cc a.o b.o -o app"')
+    result = focus.search(setup, objective="size", model="none", space="small", evals=1)
+    assert 0 < result.baseline.cost < 1000

@@ -16,7 +16,7 @@ from focus.program.walk import is_file
 
 
 def digest(units: Sequence[Unit], flags: Flags, inputs: Sequence[Input], check: Check) -> str:
-    content = functools.cache(_content)
+    content = functools.cache(file_digest)
     parts = {
         "sources": [
             [
@@ -49,7 +49,7 @@ def digest(units: Sequence[Unit], flags: Flags, inputs: Sequence[Input], check: 
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
-def _content(file: Path) -> str:
+def file_digest(file: Path) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 

@@ -1,6 +1,5 @@
 """Records the answers of a build that asks for advice, so that a script can repeat it alone."""
 
-import hashlib
 import math
 import shlex
 from collections.abc import Iterable, Iterator
@@ -10,6 +9,7 @@ from pathlib import Path
 from focus.errors import FocusError
 from focus.folders import scratch
 from focus.process import DEFAULT_LIMITS
+from focus.program.digest import file_digest
 from focus.program.records import Program
 from focus.toolchains.channels import Exchange
 from focus.toolchains.plan import Generated, Task
@@ -50,8 +50,9 @@ class Replay:
                 raise FocusError(changed) from failure
             if built.path.read_bytes() != binary:
                 raise FocusError(changed)
-        sources = tuple((file, _hash(file.read_bytes())) for file in sorted(files))
-        return cls(built.exchanges, sources, _hash(binary), built.cpu_seconds)
+            digest = file_digest(built.path)
+        sources = tuple((file, file_digest(file)) for file in sorted(files))
+        return cls(built.exchanges, sources, digest, built.cpu_seconds)
 
     def preamble(self) -> Iterator[str]:
         yield _CHECK
@@ -86,7 +87,3 @@ class Replay:
 
 def asks(plan: Task) -> bool:
     return bool(plan.channels) or any(asks(each) for each in plan.inputs if isinstance(each, Task))
-
-
-def _hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from focus.process import Finished, Limits
+from focus.program.digest import file_digest
 from focus.toolchains.channels import Exchange, converse
 from focus.toolchains.memo import Memo
 from focus.toolchains.plan import ENVIRONMENT, Generated, Task
@@ -104,8 +105,7 @@ class Workshop:
         def content(part: _File) -> str:
             if part is file:
                 return ""
-            path = self._kept.get(file_name(part)) or folder / file_name(part)
-            return hashlib.sha256(path.read_bytes()).hexdigest()
+            return file_digest(self._kept.get(file_name(part)) or folder / file_name(part))
 
         command = hashlib.sha256(repr(file.command(content)).encode()).digest()
         if (output := self._memo.recall(command, file.channels)) is None:
