@@ -5,22 +5,25 @@ each question a line of JSON, the features' raw values and a newline. It waits f
 """
 
 import contextlib
+import io
 import json
 import math
 import os
+import select
 import struct
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, Protocol
+from typing import Any, BinaryIO, NamedTuple, Protocol
 
 from focus import process
 from focus.errors import FocusError
 from focus.process import Finished, Limits
 
 _CODES = {"int64_t": "q", "float": "f"}
+_LOOK_MILLISECONDS = 50
 
 
 class Tensor(NamedTuple):
@@ -102,6 +105,21 @@ class _Stop(threading.Event):
         return super().is_set() or bool(self._outer and self._outer.is_set())
 
 
+class _Questions(io.FileIO):
+    """They end once `over` is set, even if a process that left its group still holds the pipe."""
+
+    def __init__(self, pipe: int, over: threading.Event) -> None:
+        super().__init__(pipe)
+        self._over, self._watch = over, select.poll()
+        self._watch.register(pipe, select.POLLIN)
+
+    def readinto(self, buffer: Any, /) -> int:
+        while not self._watch.poll(_LOOK_MILLISECONDS):
+            if self._over.is_set():
+                return 0
+        return super().readinto(buffer)
+
+
 @contextlib.contextmanager
 def _opened(base: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
     """The questions and the answers. The questions end when the `with` block does.
@@ -111,13 +129,15 @@ def _opened(base: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
     """
     questions, asking = os.pipe()
     hearing, answers = os.pipe()
+    os.set_blocking(answers, False)  # Only a compiler that doesn't listen lets the pipe fill.
     with contextlib.ExitStack() as stack:
+        stack.callback((over := threading.Event()).set)
         for end, suffix in ((hearing, "in"), (asking, "out")):
             stack.callback(os.close, end)
             link = Path(f"{base}.{suffix}")
             link.symlink_to(Path("/proc/self").resolve() / "fd" / str(end))
             stack.callback(link.unlink)
-        yield os.fdopen(questions, "rb"), os.fdopen(answers, "wb", buffering=0)
+        yield io.BufferedReader(_Questions(questions, over)), os.fdopen(answers, "wb", buffering=0)
 
 
 def _answer(

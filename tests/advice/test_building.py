@@ -1,6 +1,8 @@
 """Conversations with the real LLVM, and with stand-ins that break them off."""
 
+import os
 import pickle
+import signal
 import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -143,6 +145,21 @@ def test_a_compiler_that_hangs_in_a_question_is_stopped(tmp_path):
     threading.Timer(0.1, (stop := threading.Event()).set).start()
     with pytest.raises(Stopped):
         talk(script, tmp_path, limits=Limits(stop=stop))
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        f"{OBSERVATION}; printf 123",
+        f"for _ in $(seq 9000); do {OBSERVATION}; echo 12345678; done",  # It hears no answer.
+    ],
+    ids=["mute", "deaf"],
+)
+def test_a_compiler_that_leaves_its_group_and_hangs_holds_nothing_up(tmp_path, write, said):
+    write("stray", f"{HEADER}; {said}; echo $$ > pid; exec sleep 600")
+    done, _ = talk("setsid sh stray & until [ -s pid ]; do sleep 0.01; done; exit 7", tmp_path)
+    os.kill(int((tmp_path / "pid").read_text()), signal.SIGKILL)
+    assert done.status == 7
 
 
 def test_a_compiler_is_not_left_waiting_for_a_listener_that_failed(tmp_path):
