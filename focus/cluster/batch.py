@@ -110,7 +110,9 @@ class _Jobs:
             if any(name.startswith(f"{job.name}-") for name in names):
                 worked, silence = True, _LOOK_SECONDS
             elif time.monotonic() > asked + silence:
-                if not await asyncio.to_thread(_is_queued, job):
+                queued = await asyncio.to_thread(_is_queued, job)
+                # While the queue can't say, only a worker that stays away tells of its job's end.
+                if queued is False or (queued is None and worked and silence == _LONGEST_SILENCE):
                     return worked
                 silence, asked = min(2 * silence, _LONGEST_SILENCE), time.monotonic()
 
@@ -126,9 +128,12 @@ class _Jobs:
         )
 
 
-def _is_queued(job: Any) -> bool:
+def _is_queued(job: Any) -> bool | None:
+    """None if the queue can't say, as while its server restarts."""
     try:
         said = process.run([*job.status_command, job.job_id], limits=_STATUS_LIMITS)
-    except FocusError:  # With no such command, only its worker can tell of a job.
-        return True
-    return said.timed_out or (said.status == 0 and bool(said.stdout.strip()))
+    except FocusError:
+        return None
+    if said.status == 0:
+        return bool(said.stdout.strip())
+    return False if any(words in said.messages.lower() for words in job.gone) else None

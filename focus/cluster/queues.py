@@ -34,6 +34,9 @@ _GIGABYTES_A_CORE = 2
 
 
 class _Private(Job):
+    gone: tuple[str, ...]
+    """What the status command says, in lower case, when it fails because a job has ended."""
+
     @contextlib.contextmanager
     def job_file(self) -> Iterator[str]:
         """The script holds the cluster's key, and dask-jobqueue's own file is open to all."""
@@ -45,11 +48,13 @@ class _Private(Job):
 
 class _Pbs(_Private, PBSJob):
     status_command = ("qstat",)
+    gone = ("unknown job id", "job has finished")
     no_log = ("-j oe", "-o /dev/null")
 
 
 class _Slurm(_Private, SLURMJob):
     status_command = ("squeue", "--noheader", "--jobs")
+    gone = ("invalid job id",)
     no_log = ("-o /dev/null",)
 
 

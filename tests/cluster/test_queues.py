@@ -15,6 +15,7 @@ from focus.options import Options
 psutil = pytest.importorskip("psutil")
 pytest.importorskip("focus.cluster.queues")
 
+UNKNOWN = 'echo "qstat: Unknown Job Id $1" >&2; exit 153'
 STAND_INS = {
     "qsub": """\
 cd "$(dirname "$0")"
@@ -23,7 +24,7 @@ script=$(mktemp job.XXXX) && cat "$1" > "$script"
 setsid bash "$script" > /dev/null 2>&1 &
 echo $! | tee -a submitted | sed 's/$/.server/'
 """,
-    "qstat": 'grep State "/proc/$1/status" | grep -v zombie\n',
+    "qstat": f'grep State "/proc/$1/status" | grep -v zombie || {{ {UNKNOWN}; }}\n',
     "qdel": 'echo "$1" >> "$(dirname "$0")/deleted"; kill -KILL "-$1"\n',
 }
 
@@ -68,13 +69,26 @@ def test_pbs_workers_use_tls_on_loopback_and_are_replaced_and_deleted(pbs, event
     ("changed", "message"),
     [
         ({"qsub": "echo 'Unknown queue' >&2; exit 1"}, "qsub refused the job: Unknown queue"),
-        ({"qsub": "echo 7", "qstat": "exit 153", "qdel": ""}, "Job 7 ended before .* --interface"),
+        ({"qsub": "echo 7", "qstat": UNKNOWN, "qdel": ""}, "Job 7 ended before .* --interface"),
     ],
 )
 def test_a_job_that_brings_no_worker_is_reported(pbs, changed, message):
     pbs(**changed)
     with pytest.raises(ClusterError, match=message), open_engine(Options(cluster="pbs", jobs=1)):
         pass
+
+
+def test_a_job_is_not_given_up_while_the_queue_cannot_be_reached(pbs):
+    outage = """cd "$(dirname "$0")"; echo "$1" >> asked
+[ "$(wc -l < asked)" = 1 ] && { echo 'qstat: cannot connect to server' >&2; exit 255; }
+echo "qstat: $1 Job has finished, use -x or -H" >&2; exit 35"""
+    folder = pbs(qsub="echo 7", qstat=outage, qdel="")
+    with (
+        pytest.raises(ClusterError, match="Job 7 ended"),
+        open_engine(Options(cluster="pbs", jobs=1)),
+    ):
+        pass
+    assert (folder / "asked").read_text().split() == ["7", "7"]
 
 
 def test_a_dry_run_prints_the_script_and_submits_nothing(cli, pbs):
