@@ -1,8 +1,11 @@
 """The benchmark specification: `newbench { $name = "text"; phase = "command", "command"; }`."""
 
+import contextlib
 import hashlib
 import os
 import re
+import shlex
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -21,6 +24,7 @@ LONGEST_SPEC = 4 * MEGABYTE
 _STANDING_RANGES = {"difficulty": (0, 100), "age": (1, 1_000_000)}
 _NAMING_VARIABLES = ("benchmark", "bench", "name")
 
+_ABOVE_PWD = re.compile(r"\$(?:PWD|\{PWD\})/\.\.(?![\w.])")
 _BLANK = re.compile(r"(?:\s+|(?://|#)[^\n]*)*+")
 _NEWBENCH, _NUMBER = re.compile(r"newbench\b"), re.compile(NUMBER)
 _OPEN, _CLOSE, _EQUALS, _COMMA, _SEMICOLON = (re.compile(re.escape(mark)) for mark in "{}=,;")
@@ -46,7 +50,26 @@ class Benchmark:
 
 
 def read_spec(path: Path) -> tuple[Benchmark, ...]:
-    return parse_spec(read_text(path, LONGEST_SPEC), str(path), Path.cwd())
+    """`$PWD` is the current folder.
+
+    The manual's example climbs to its compiler from `$FINCH_HOME/evaluate` instead. A specification
+    whose programs are found only that way is read that way.
+    """
+    text = read_text(path, LONGEST_SPEC)
+    readings = [parse_spec(text, str(path), Path.cwd())]
+    if _ABOVE_PWD.search(text):
+        home = Path(os.environ.get("FINCH_HOME", "")).absolute()
+        readings.append(parse_spec(_ABOVE_PWD.sub("${PWD}", text), str(path), home))
+        readings.sort(key=_missing_programs)
+    return readings[0]
+
+
+def _missing_programs(benchmarks: Sequence[Benchmark]) -> int:
+    missing = 0
+    for command in (c for each in benchmarks for phase in each.commands.values() for c in phase):
+        with contextlib.suppress(ValueError):  # The shell is the judge of what is a valid command.
+            missing += not shutil.which(os.path.expandvars("".join(shlex.split(command)[:1])))
+    return missing
 
 
 def parse_spec(text: str, origin: str, folder: Path) -> tuple[Benchmark, ...]:

@@ -53,6 +53,17 @@ def test_variables_supersede_the_environment_within_their_own_benchmark():
     assert second.text == "$HOME"
 
 
+@pytest.mark.parametrize("above", ["../..", ".."], ids=["the manual's", "from the start"])
+def test_the_manuals_example_finds_its_compiler(above, write, tmp_path, monkeypatch):
+    write("bin/i686/proxycomp", "#!/bin/sh\necho found").chmod(0o700)
+    text = f'newbench {{ $bindir = "$PWD/{above}/bin/$MACHTYPE"; compile = "$bindir/proxycomp"; }}'
+    monkeypatch.chdir(write("testdir/bench.spec", text).parent)
+    monkeypatch.setenv("FINCH_HOME", str(tmp_path / "testdir"))
+    monkeypatch.setenv("MACHTYPE", "i686")
+    (benchmark,) = read_spec(Path("bench.spec"))
+    assert subprocess.check_output(["/bin/sh", "-c", benchmark.text]) == b"found\n"
+
+
 @pytest.mark.parametrize("use", ["$PWD", "${PWD}", r"\"$PWD\"", "'$PWD'", r"\"\"''$PWD"])
 def test_the_starting_folder_stays_text(use):
     folder = '/it\'s a "b" $HOME `c` \\d;'
