@@ -22,6 +22,7 @@ from focus.program import Program
 from focus.recipe import Recipe
 from focus.result import Training
 from focus.search.gp import EVOLVED, SETTINGS, found, next_generation, require_advice
+from focus.search.listed import Listed
 from focus.store.database import Store, StoreError
 from focus.tuner import Tuner
 
@@ -53,24 +54,6 @@ class Evolved(Training):
         }
 
 
-@dataclass
-class _Listed:
-    """A searcher that proposes just these recipes."""
-
-    recipes: Sequence[Recipe]
-    costs: dict[Recipe, float | None] = field(default_factory=dict)
-
-    @property
-    def patience(self) -> int:
-        return len(self.recipes) + 1
-
-    def ask(self) -> Sequence[Recipe]:
-        return [recipe for recipe in self.recipes if recipe not in self.costs]
-
-    def tell(self, recipe: Recipe, cost: float | None) -> None:
-        self.costs[recipe] = cost
-
-
 class Benchmark:
     """One program of the corpus, kept ready to score recipes until `stack` closes."""
 
@@ -90,10 +73,11 @@ class Benchmark:
         self._evaluator = stack.enter_context(engine.evaluator(tuner, bench, baseline))
         names = ("objective", "searcher", "seed")
         journal = store.begin(subject, {"corpus": {n: getattr(tuner.options, n) for n in names}})
+        self.finish = journal.finish
         self._journal = Rescaled.of(journal, baseline.evaluation) if self.noisy else journal
 
     def costs(self, recipes: Sequence[Recipe]) -> dict[Recipe, float | None]:
-        listed = _Listed([*dict.fromkeys(recipes)])
+        listed = Listed(recipes)
         with self._engine.pool() as pool:
             driver = Driver(self._evaluator, self._journal, pool, self._engine.jobs)
             try:
@@ -141,6 +125,9 @@ def evolve(
                 evolved = best
                 if time.monotonic() > ends:
                     break
+            else:
+                for benchmark in benchmarks:
+                    benchmark.finish()
         except KeyboardInterrupt:
             return replace(evolved, interrupted=True)
     return evolved

@@ -158,6 +158,12 @@ def test_what_cannot_work_is_refused_at_once(kernel, options, message):
         enumerate_space(kernel, **options)
 
 
+def test_a_file_that_is_no_dag_is_not_written_over(kernel):
+    with pytest.raises(FocusError, match="is no DAG"):
+        enumerate_space(kernel, steps=["gvn"], length=1, out=kernel)
+    assert kernel.read_text() == KERNEL
+
+
 def test_a_torn_note_is_dropped_and_spoils_no_other(tmp_path, monkeypatch):
     monkeypatch.setenv("FOCUS_CACHE", str(tmp_path))
     Notes("key").add((), "first")

@@ -10,7 +10,7 @@ from typing import Any
 
 from focus.cluster import open_engine
 from focus.driver import Remembers
-from focus.enumeration.dag import Dag, write_dag
+from focus.enumeration.dag import Dag, read_dag, write_dag
 from focus.enumeration.landscape import survey
 from focus.enumeration.notes import Notes
 from focus.enumeration.pruning import Successors, merged, states_by_length, successors
@@ -56,6 +56,7 @@ def enumerate_space(
             _cut_short(engine.pool(), bench) as pool,
         ):
             found = _evaluate(shortest[1:], evaluator.evaluate, journal, pool, progress)
+        journal.finish()
     nodes = merged(following, states, length)
     dag = Dag(subject, tuner.objective, chosen, length, nodes, [baseline.evaluation, *found])
     if out is not None:
@@ -78,6 +79,13 @@ def _require_writable(path: Path) -> None:
         raise FocusError(
             f"Can't write {path}. Give --out a file in a folder that you can write to."
         )
+    if path.is_file() and path.stat().st_size:
+        try:
+            read_dag(path)
+        except FocusError as error:
+            raise FocusError(
+                f"{path} exists, and is no DAG of this focus. Give --out another name."
+            ) from error
 
 
 @contextlib.contextmanager

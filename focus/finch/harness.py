@@ -115,7 +115,9 @@ class _Harness:
             while len(self.curve) < self._run.evolution.gens:
                 self._population.advance()
                 best = self._generation()
-            return self._on_all_benchmarks(best), False
+            best = self._on_all_benchmarks(best)
+            self._scorer.finish()
+            return best, False
         except (KeyboardInterrupt, FocusError) as stop:
             if self._latest:
                 self._say(f"To go on from here, give -initial {self._latest}")

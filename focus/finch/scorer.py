@@ -1,6 +1,6 @@
 """Finds the fitnesses of a generation's trials, on the driver's loop and through the store."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from focus.driver import Driver
@@ -10,6 +10,7 @@ from focus.priority.population import Trial
 from focus.priority.simplify import simplify
 from focus.progress import Progress
 from focus.recipe import Evaluation, Recipe
+from focus.search.listed import Listed
 from focus.store.database import Store
 from focus.store.records import Subject
 
@@ -60,19 +61,6 @@ class _Evaluator:
         return evaluation.measurements.get("fitness")
 
 
-class _Batch:
-    """The searcher of one generation."""
-
-    def __init__(self, recipes: Iterable[Recipe]) -> None:
-        self.costs: dict[Recipe, float | None] = dict.fromkeys(recipes)
-
-    def ask(self) -> Iterable[Recipe]:
-        return [*self.costs]
-
-    def tell(self, recipe: Recipe, cost: float | None) -> None:
-        self.costs[recipe] = cost
-
-
 class Scorer:
     def __init__(
         self,
@@ -97,11 +85,14 @@ class Scorer:
 
     def score(self, trials: Sequence[Trial], title: str, progress: Progress) -> list[float | None]:
         recipes = [*map(_recipe, trials)]
-        batch, training_set = _Batch(recipes), self._training_set
+        batch, training_set = Listed(recipes), self._training_set
         driver = Driver(self._evaluator, self._journal, training_set.pool, training_set.jobs)
-        with progress.stage(title, len(batch.costs)) as advance:
-            driver.run(batch, len(batch.costs), lambda evaluation: advance(""))
+        with progress.stage(title, len(batch.recipes)) as advance:
+            driver.run(batch, len(batch.recipes), lambda evaluation: advance(""))
         self.measured += len(batch.costs) - driver.recalled
         self.recalled += driver.recalled
         self.fitnesses |= batch.costs
         return [batch.costs[recipe] for recipe in recipes]
+
+    def finish(self) -> None:
+        self._journal.finish()

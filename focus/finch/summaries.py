@@ -9,6 +9,7 @@ from rich.text import Text
 from focus.finch.analyzer import Analysis
 from focus.finch.checks import RUNS, TOLERABLE_NOISE, Check
 from focus.finch.harness import Evolved
+from focus.report.summary import facts
 
 
 def of_evolution(evolved: Evolved) -> RenderableType:
@@ -18,18 +19,24 @@ def of_evolution(evolved: Evolved) -> RenderableType:
     )
     work = f"{evolved.measured} evaluations measured and {evolved.recalled} recalled"
     failures = f"; {evolved.failed} failed" if evolved.failed else ""
-    return _facts(
-        Best=str(evolved.best),
-        Formula=evolved.formula,
-        Fitness=", ".join(fitnesses),
-        Generations=str(len(evolved.curve)),
-        Work=f"{work} in {evolved.seconds:.1f} s{failures}",
+    return facts(
+        {
+            "Best": str(evolved.best),
+            "Formula": evolved.formula,
+            "Fitness": ", ".join(fitnesses),
+            "Generations": str(len(evolved.curve)),
+            "Work": f"{work} in {evolved.seconds:.1f} s{failures}",
+        }
     )
 
 
 def of_analysis(analysis: Analysis) -> RenderableType:
-    return _facts(
-        Formula=analysis.formula, Samples=str(analysis.samples), Graph=str(analysis.graph)
+    return facts(
+        {
+            "Formula": analysis.formula,
+            "Samples": str(analysis.samples),
+            "Graph": str(analysis.graph),
+        }
     )
 
 
@@ -54,12 +61,3 @@ def of_checks(checks: Sequence[Check]) -> RenderableType:
     return Group(
         table, *map(Text, advice or ["The function matters, and the measurement is steady."])
     )
-
-
-def _facts(**facts: str) -> Table:
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="bold")
-    table.add_column(overflow="fold")
-    for name, text in facts.items():
-        table.add_row(name, Text(text))
-    return table

@@ -199,10 +199,17 @@ class Journal:
             insert_evaluations(connection, self.subject, self.search, finished)
 
     def end(self, summary: Mapping[str, object], *, complete: bool) -> None:
+        self._end(None if complete else self.horizon, json.dumps(summary))
+
+    def finish(self) -> None:
+        """End work that leaves nothing to report on, such as an enumeration. It can be pruned."""
+        self._end(None, None)
+
+    def _end(self, horizon: int | None, summary: str | None) -> None:
         with self.store.writing() as connection:
             connection.execute(
                 f"UPDATE searches SET horizon = ?, summary = ?, ended = {NOW} WHERE id = ?",
-                (None if complete else self.horizon, json.dumps(summary), self.search),
+                (horizon, summary, self.search),
             )
 
 

@@ -72,8 +72,8 @@ class Selection:
         subject = holding.subject
         return (
             (not self.programs or any(_fits(subject.program, name) for name in self.programs))
-            and self.target in (None, subject.target)
-            and self.toolchain in (None, subject.toolchain)
+            and (self.target is None or _fits(subject.target, self.target))
+            and (self.toolchain is None or _fits(subject.toolchain, self.toolchain))
             and self.imported in (None, subject.imported)
             and (self.older_than is None or _days_unused(holding) > self.older_than)
             and (holding.superseded or not self.superseded)

@@ -55,15 +55,17 @@ class Searches(Store):
             "FROM searches JOIN subjects ON subjects.id = subject "
             "WHERE summary IS NOT NULL ORDER BY ended DESC, searches.id DESC"
         )
-        return [
-            StoredSearch(number, key, program, digest, target, json.loads(settings), ended)
-            for number, key, program, digest, target, settings, ended in rows
-        ]
+        with self._decoding():
+            return [
+                StoredSearch(number, key, program, digest, target, json.loads(settings), ended)
+                for number, key, program, digest, target, settings, ended in rows
+            ]
 
     def summary(self, search: StoredSearch) -> dict[str, Any]:
         """What `focus search --json` printed."""
         ((text,),) = self.read("SELECT summary FROM searches WHERE id = ?", (search.number,))
-        summary: dict[str, Any] = json.loads(text)
+        with self._decoding():
+            summary: dict[str, Any] = json.loads(text)
         return summary
 
     def portrait(self, search: StoredSearch) -> Portrait:
@@ -72,4 +74,5 @@ class Searches(Store):
             "FROM subjects WHERE key = ?",
             (search.key,),
         )
-        return Portrait(program, family, digest, target, toolchain, goal, json.loads(features))
+        with self._decoding():
+            return Portrait(program, family, digest, target, toolchain, goal, json.loads(features))

@@ -18,6 +18,7 @@ from focus.priority.evaluator import LARGEST, as_function
 from focus.priority.expression import Kind
 from focus.priority.syntax import parse
 from focus.recipe import Space
+from focus.store.commands import list_store
 from focus.store.database import Store
 from focus.store.records import Portrait
 
@@ -169,6 +170,12 @@ def test_its_rows_teach_no_model(example):
         program = Portrait("fir", "fir", "0", "au1500", "llvm", "speed", {"loops": 1})
         lesson = learn(program, histories, Objective.parse("speed"), Space(("gvn",), 1))
     assert lesson.teachers == ()
+
+
+def test_a_run_that_has_ended_can_be_pruned(example):
+    evolve("bench.spec", **TINY)
+    (holding,) = list_store(older_than=0).holdings
+    assert not holding.unfinished
 
 
 def test_a_classifier_is_boolean_and_a_binary_call_needs_one(spec):

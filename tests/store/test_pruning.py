@@ -11,6 +11,7 @@ from focus.store.commands import list_store, merge_store, prune_store
 from focus.store.database import Store
 from focus.store.inventory import Selection, take_inventory
 from focus.store.pruning import prune
+from focus.store.searches import Searches
 
 
 @pytest.fixture
@@ -44,6 +45,7 @@ def sizes(holdings):
         ([], {"older_than": 30}, {1}),
         ([], {"imported": True}, {5}),
         (["f*"], {"target": "c6713"}, {3}),
+        ([], {"target": "c6*", "toolchain": "g*"}, {3}),
         ([], {"toolchain": "gcc", "imported": True}, set()),
     ],
 )
@@ -87,6 +89,15 @@ def test_a_running_search_is_spared_or_else_goes_on_under_its_own_name(searched,
         running.record([Evaluation(("licm",), Outcome.CRASHED)])
         assert (running.recall(("gvn",)), other.recall(("licm",))) == (None, None)
         assert [history.subject for history in store.histories()] == [subject]
+
+
+def test_work_that_is_finished_with_no_summary_goes_and_is_no_search_to_report(searched, subject):
+    path = searched("store", {"gvn": 1})
+    with Store(path) as store:
+        store.begin(subject, {"enumerate": []}).finish()
+    with Searches(path) as store:
+        assert len(store.ended()) == 1
+    assert sizes(prune_store(store=path, older_than=0).holdings) == {1}
 
 
 def test_the_commands(store, tmp_path):
