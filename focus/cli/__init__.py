@@ -21,17 +21,21 @@ from focus.cli import (
 )
 from focus.cli.enumerate import enumerate_space
 
+TUNE, USE, STUDY, FINCH = "Tune a program", "Use the result", "Study a program", "Tune a compiler"
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (search.search, train.train, run.run):
-    app.command(rich_help_panel="Tune a program")(command)
-app.command(rich_help_panel="Use the result")(report.report)
-app.command(rich_help_panel="Use the result")(export.export)
-app.command(rich_help_panel="Use the result", context_settings=cc.SETTINGS)(cc.cc)
-for command in (features.features, steps.steps, aestimo.aestimo):
-    app.command(rich_help_panel="Study a program")(command)
-app.command("enumerate", rich_help_panel="Study a program")(enumerate_space)
+app.command(rich_help_panel=TUNE)(search.search)
+app.command(rich_help_panel=TUNE)(train.train)
+app.command(rich_help_panel=TUNE)(run.run)
+app.command(rich_help_panel=USE)(report.report)
+app.command(rich_help_panel=USE)(export.export)
+app.command(rich_help_panel=USE, context_settings=cc.SETTINGS)(cc.cc)
+app.command(rich_help_panel=STUDY)(features.features)
+app.command(rich_help_panel=STUDY)(steps.steps)
+app.command(rich_help_panel=STUDY)(aestimo.aestimo)
+app.command("enumerate", rich_help_panel=STUDY)(enumerate_space)
 for command in (finch.finch, finch.fanalyzer, finch.libfinch):
-    app.command(rich_help_panel="Tune a compiler", context_settings=finch.SETTINGS)(command)
+    app.command(rich_help_panel=FINCH, context_settings=finch.SETTINGS)(command)
 app.add_typer(store.app, name="store", rich_help_panel="Manage")
 app.add_typer(toolchain.app, name="toolchain", rich_help_panel="Manage")
 
