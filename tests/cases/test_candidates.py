@@ -14,6 +14,7 @@ from focus.progress import QUIET
 from focus.recipe import Outcome, Space, Step
 from focus.report.summary import summary
 from focus.store.database import Store
+from focus.toolchains.llvm import Llvm
 from focus.toolchains.step_table import StepTable
 from focus.tuner import Tuner
 from focus.tuning import tune
@@ -46,7 +47,7 @@ int main(void) {
 def search_with_faults(program, *faults):
     tuner = Tuner(Options(model="none", evals=len(faults)), QUIET)
     steps = {name: Step(name, "", (f"-D{name}",), "flag") for name in faults}
-    llvm = getattr(tuner.toolchain, "inner", tuner.toolchain)
+    llvm = Llvm(tuner.target.platform)
     llvm._table = StepTable(steps, ())
     tuner.toolchain, tuner.space = llvm, Space(faults, 1)
     with Store() as store:

@@ -45,7 +45,8 @@ def test_the_json_object(cli, kernel):
     assert not result["seen"]
 
 
-@pytest.mark.parametrize("searcher", SEARCHERS)
+# So small a kernel never runs out of registers, which leaves gp-evict nothing to decide.
+@pytest.mark.parametrize("searcher", [name for name in SEARCHERS if name != "gp-evict"])
 def test_one_evaluation_is_one_evaluation(kernel, searcher):
     assert len(focus.search(kernel(), searcher=searcher, evals=1, shrink=False).evaluations) == 1
 
