@@ -1,6 +1,7 @@
 """The one place that starts subprocesses: argument lists, limits, group kill, bounded output."""
 
 import contextlib
+import ctypes
 import fcntl
 import math
 import os
@@ -24,6 +25,9 @@ MEGABYTE = 1 << 20
 _STOP_CHECK_SECONDS = 0.05
 _HIGH_DESCRIPTOR = 200
 """What a child inherits from here on doesn't change the numbers that its own files get."""
+_LIBC = ctypes.CDLL(None, use_errno=True)
+_PIDFD_OPEN = 434
+"""The number of the system call, which came with Linux 5.3."""
 
 Command = Sequence[str | Path]
 
@@ -201,7 +205,7 @@ def _restrict(pid: int, limits: Limits) -> None:
 
 def _wait(pid: int, deadline: float, limits: Limits) -> bool:
     """Whether the process ended before the deadline."""
-    handle = os.pidfd_open(pid)
+    handle = _pidfd_open(pid)
     try:
         watch = select.poll()
         watch.register(handle, select.POLLIN)
@@ -212,6 +216,14 @@ def _wait(pid: int, deadline: float, limits: Limits) -> bool:
         return False
     finally:
         os.close(handle)
+
+
+def _pidfd_open(pid: int) -> int:
+    """Pythons that were built for old kernels, such as conda's, lack `os.pidfd_open`."""
+    handle: int = _LIBC.syscall(*map(ctypes.c_long, (_PIDFD_OPEN, pid, 0)))
+    if handle < 0:
+        raise FocusError(f"Can't watch a process: {os.strerror(ctypes.get_errno())}.")
+    return handle
 
 
 def _read(stream: IO[bytes], limits: Limits) -> bytes:
