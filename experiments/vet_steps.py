@@ -2,7 +2,8 @@
 
 Builds programs with random recipes, compares each result with the unoptimised build's, and shrinks
 every miscompile and compiler crash to the steps at fault. On the Au1500 each unoptimised and each
-standard build is also run under qemu-mipsel, which checks the simulator.
+standard build is also run under qemu-mipsel, which checks the simulator. Steps that each unroll can
+together pass the limit on a build's time. That is counted, and is no step's fault.
 
     python experiments/vet_steps.py --csmith 300 --corpus corpus
 """
@@ -38,6 +39,7 @@ CSMITH_OPTIONS = ("--no-argc", "--max-funcs", "4", "--max-block-depth", "3", "--
 """Csmith takes the address of packed members, which traps on processors that need alignment."""
 CSMITH_SECONDS = 0.5
 """About one Csmith program in eight never ends."""
+_STOPPED = "was stopped after"
 
 
 @dataclass
@@ -83,15 +85,15 @@ def vet(tuner: Tuner, program: Program, recipes: int, findings: Findings) -> Non
         evaluator = Evaluator(bench, baseline, tuner.objective)
         drawn = (sample(Uniform(tuner.space), tuner.space.length, rng) for _ in range(recipes))
         for evaluation in [*pool.map(evaluator.evaluate, map(evaluator.canonical, drawn))]:
-            findings.outcomes[evaluation.outcome] += 1
-            if evaluation.outcome is not Outcome.OK:
+            slow = evaluation.outcome is Outcome.BUILD_FAILED and _STOPPED in evaluation.cause
+            findings.outcomes["too slow to build" if slow else evaluation.outcome] += 1
+            if evaluation.outcome is not Outcome.OK and not slow:
                 findings.faults.append(f"{program.name}: {blame(evaluation, evaluator, pool)}")
 
 
 def blame(failed: Evaluation, evaluator: Evaluator, pool: ThreadPoolExecutor) -> str:
     steps = failed.recipe
-    # Shrinking a build that is too slow would take many times as long.
-    if "was stopped after" not in failed.cause:
+    if _STOPPED not in failed.cause:  # Shrinking would take many times as long.
         steps = shrink(steps, lambda part: evaluator.evaluate(part).outcome is failed.outcome, pool)
     return f"{failed.outcome} by [{' '.join(steps)}]: {' '.join(failed.cause.split())[:200]}"
 
