@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +18,7 @@ from focus.evaluation.runner import Observation
 from focus.evaluation.stamps import build_files
 from focus.folders import cached
 from focus.guided import STEP, Guided
+from focus.program.digest import file_digest
 from focus.program.records import Input
 from focus.recipe import Outcome
 from focus.toolchains.workshop import BuildFailed
@@ -84,7 +85,8 @@ class Builder:
 
     def trained_on(self, *inputs: Input) -> Build:
         """Raises `Unusable`."""
-        key = fingerprint(self._identity, *map(input_key, inputs))
+        # The check is part of the key, since an input that fails it trains nothing.
+        key = fingerprint(self._identity, self._program.check.command, *map(input_key, inputs))
         return Build(cached(f"aestimo/build-{key}", lambda to: self._train(inputs, key, to)))
 
     def observe(self, given: Input) -> Observation:
@@ -100,9 +102,9 @@ class Builder:
 
     def _identify(self) -> str:
         """Unlike the program's digest, this stays the same when an input is added."""
-        files = build_files(self._program)
+        contents = [*map(file_digest, build_files(self._program))]
         plan = self._guided.plan(self._recording, self.level, ())
-        return fingerprint(_VERSION, self._guided.identity, plan.key, _contents(files))
+        return fingerprint(_VERSION, self._guided.identity, plan.key, contents)
 
     def _build_baseline(self, folder: Path) -> None:
         shutil.copy(build_or_refuse(self._bench, self.level).path, Build(folder).binary)
@@ -131,14 +133,9 @@ class Builder:
 
 
 def input_key(given: Input) -> str:
-    names, files = [name for name, _ in given.files], [file for _, file in given.files]
-    stdin = _contents(filter(None, [given.stdin]))
-    return fingerprint(given.args, given.folders, names, _contents(files), stdin)
+    files = [(name, file_digest(file)) for name, file in given.files]
+    return fingerprint(given.args, given.folders, files, given.stdin and file_digest(given.stdin))
 
 
 def fingerprint(*facts: object) -> str:
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:32]
-
-
-def _contents(files: Iterable[Path]) -> list[str]:
-    return [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]

@@ -47,7 +47,8 @@ def search_command(
 
     def pairs() -> Iterator[tuple[str, object]]:
         yield "target", "host"
-        yield from ((name, value) for name in _REPEATED if (value := getattr(options, name)))
+        repeated = ((name, getattr(options, name)) for name in _REPEATED)
+        yield from ((name, value) for name, value in repeated if value not in (None, ""))
         yield from (("ignore", pattern) for pattern in settings.ignore)
         yield from (("parameter", f"{name}={n}") for name, n in options.parameters.items())
         yield from [("timeout", options.timeout)] * (options.timeout != Options.timeout)

@@ -17,6 +17,9 @@ from focus.aestimo.decisions import LARGEST, Log
 from focus.aestimo.vectors import Vectors, require_size
 from focus.errors import FocusError
 
+CORNER = "decision"
+"""The first cell of a table's heading."""
+
 _RECORDS = ("*.opt-record.json.gz", "*.opt-record.json", "*.opt.yaml")
 _READERS = {".json": gcc_records.read, ".yaml": clang_records.read, ".yml": clang_records.read}
 _WORDS = {"inline": 1, "yes": 1, "true": 1, "call": 0, "no": 0, "false": 0, "": 0}
@@ -71,12 +74,18 @@ def _table(path: Path, lines: Iterator[str]) -> Vectors:
     skipped, heading = next(numbered, (0, ""))
     if not (delimiter := re.search("[,;\t]", heading)):
         raise FocusError(f"{path}:{skipped + 1}: this is no table's heading. {_FORMS}")
-    rows = csv.reader(chain([heading], lines), delimiter=delimiter[0], skipinitialspace=True)
-    labels = [label.strip() for label in next(rows)[1:]]
+    # If it weren't strict, a quote that is left open would swallow the rows below it.
+    rows = csv.reader(
+        chain([heading], lines), delimiter=delimiter[0], skipinitialspace=True, strict=True
+    )
+    corner, *labels = (cell.strip() for cell in next(rows))
     while labels and not labels[-1]:
         labels.pop()
-    if not labels or labels[0].lower() in {*_WORDS, "0"}:
-        raise FocusError(f"{path}:{skipped + 1}: the first row must name the inputs. {_FORMS}")
+    if not labels or _may_be_decisions(corner, labels):
+        raise FocusError(
+            f"{path}:{skipped + 1}: the first row must name the inputs. If it does, write "
+            f"{CORNER} in its first cell. {_FORMS}"
+        )
     value, width = cache(_value), len(labels)
     table: dict[str, bytes] = {}
     for row in filter(lambda row: "".join(row).strip(), rows):
@@ -93,6 +102,14 @@ def _table(path: Path, lines: Iterator[str]) -> Vectors:
         require_size(width, len(table))
     values = np.frombuffer(b"".join(table.values()), np.uint16).reshape(len(table), width)
     return Vectors(labels, [*table], values.T)
+
+
+def _may_be_decisions(first: str, cells: list[str]) -> bool:
+    """Inputs may be called 100 or yes, so only the first cell can show that they are names."""
+    counted = len(cells) > 1 and cells == [str(n + 1) for n in range(len(cells))]
+    if counted or first.lower() in ("", CORNER):
+        return False
+    return all(cell.lower() in _WORDS or cell.isdecimal() for cell in cells)
 
 
 def _value(cell: str) -> int:

@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from focus.aestimo.logs import CORNER
 from focus.aestimo.page import page
 from focus.aestimo.result import Study
 from focus.aestimo.wording import timed_rows
@@ -49,7 +50,7 @@ def _script(search: str) -> str:
 
 def _decisions(study: Study) -> _Rows:
     vectors = study.comparison.vectors
-    yield "decision", *map(_text, vectors.labels)
+    yield CORNER, *map(_text, vectors.labels)
     for name, values in zip(vectors.decisions, vectors.values.T, strict=True):
         yield _text(name), *values.tolist()
 

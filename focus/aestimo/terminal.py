@@ -34,7 +34,7 @@ def last_lines(study: Study, out: Path | None) -> str:
 def _parts(study: Study) -> Iterator[RenderableType]:
     found = study.comparison
     headings, rows = wording.input_rows(study)
-    yield from ("", table(headings, [[*map(legible, row)] for row in rows]))
+    yield from ("", _table(headings, [[*map(legible, row)] for row in rows]))
     if len(study.numbers) > 1:
         yield _heading("Difference", wording.DIFFERENCE)
         differences = zip(study.numbers, found.metrics.difference, strict=True)
@@ -43,7 +43,7 @@ def _parts(study: Study) -> Iterator[RenderableType]:
         headings, rows = wording.cut_rows(study)
         shown = f"The first {_MOST_CUTS} of {len(found.cuts)}." * (len(found.cuts) > _MOST_CUTS)
         yield _heading("Cuts", f"By alignment, with both metrics computed anew. {shown}")
-        yield table(headings, rows[: 1 + 2 * _MOST_CUTS])
+        yield _table(headings, rows[: 1 + 2 * _MOST_CUTS])
     if timed := wording.timed_rows(study):
         yield _heading("Speed-up", wording.SPEEDUP)
         cells = ([name, *(wording.cell_text(c).ljust(5) for c in row)] for name, row in timed)
@@ -52,6 +52,14 @@ def _parts(study: Study) -> Iterator[RenderableType]:
         yield Text("\n" + "\n".join(map(legible, problem.splitlines())))
     if advice := [*wording.advice(study)]:
         yield from (_heading("Advice", ""), *map(Text, advice))
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> RenderableType:
+    """Only the second column, of inputs, may be long. It wraps, so that the numbers stay whole."""
+    built = table(headings, rows)
+    for place, column in enumerate(built.columns):
+        column.no_wrap = place != 1
+    return built
 
 
 def _heading(title: str, caption: str) -> Text:

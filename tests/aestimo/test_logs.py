@@ -1,11 +1,15 @@
 import csv
 import gzip
+import io
+import re
 import subprocess
 
 import pytest
+from rich.console import Console
 
 from focus.aestimo.logs import read_logs
 from focus.aestimo.study import aestimo
+from focus.aestimo.terminal import tables
 from focus.aestimo.vectors import MOST_INPUTS
 from focus.errors import FocusError
 
@@ -109,6 +113,8 @@ def test_tables_as_people_save_them(write, text):
     [
         ("a.csv", "", "a.csv:1: this is no table's heading"),
         ("a.csv", "f.g,inline,call\n", "must name the inputs"),
+        ("a.csv", "f.g,1,0\nloop,8,4\n", "must name the inputs"),
+        ("a.csv", 'site,a\n"f,1\ng,1\n', "unexpected end of data"),
         ("a.csv", "site,a\nf,maybe\n", "a.csv:2: 'maybe' is no decision"),
         ("a.csv", "site,a\nf,-1\n", "'-1' is no decision"),
         ("a.csv", "site,a\nf,65536\n", "from 0 to 65535"),
@@ -119,11 +125,23 @@ def test_tables_as_people_save_them(write, text):
         ("a.json.gz", gzip.compress(b"[{}, [], [1]]", mtime=0), "not a whole optimisation record"),
         ("a.yaml", "a: 1\n", "not a whole optimisation record"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_bad_log_is_refused(write, name, content, message):
     with pytest.raises(FocusError, match=message):
         aestimo(logs=write(name, content))
+
+
+@pytest.mark.parametrize("heading", ["decision,0,yes", ",0,1", "site,1,2", "site,0,big"])
+def test_logs_may_be_named_by_numbers(write, heading):
+    vectors = read_logs(write("logs.csv", f"{heading}\nf,1,0\n"))
+    assert (vectors.labels, vectors.values.tolist()) == (heading.split(",")[1:], [[1], [0]])
+
+
+def test_long_names_leave_the_terminal_room_for_the_numbers(write):
+    study = aestimo(logs=write("logs.csv", f"site,{'x' * 200},b\nf,1,1\ng,7,0\n"))
+    Console(file=(shown := io.StringIO()), width=80).print(tables(study))
+    assert re.search(r"\n1 +x+ +5\.667 +49\.0 +1\n", shown.getvalue())
 
 
 def test_saved_tables_hold_the_numbers_and_names_stay_text(write, tmp_path):

@@ -118,6 +118,13 @@ def test_a_build_that_gives_other_output_has_no_speedup(moody):
     assert "trained on input 1 goes wrong on input 1" in next(wording.problems(study))
 
 
+def test_a_check_that_is_added_later_is_heeded(moody):
+    assert not aestimo(moody, args=["fast", "error"], pairs=0).failures
+    later = aestimo(moody, args=["fast", "error"], pairs=0, check="exit $FOCUS_STATUS", tolerance=0)
+    assert [*later.failures] == [1]
+    assert "--tolerance 0 " in later.experiment.search
+
+
 def test_one_input_is_still_measured(moody, write):
     stream = write("streams/only", "a")
     found = aestimo(moody, stdin=stream.parent).as_json()
