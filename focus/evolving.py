@@ -3,7 +3,6 @@
 import contextlib
 import math
 import threading
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,7 +14,7 @@ from focus.advice.decisions import Decision
 from focus.advice.steps import Advice, step
 from focus.cluster import ClusterError, Engine, open_engine
 from focus.driver import Driver, Rescaled
-from focus.errors import FocusError
+from focus.errors import FocusError, Stopped
 from focus.folders import DiskFull
 from focus.priority.population import Population, Trial
 from focus.program import Program
@@ -25,6 +24,7 @@ from focus.search.gp import EVOLVED, SETTINGS, found, next_generation, require_a
 from focus.search.listed import Listed
 from focus.store.database import Store, StoreError
 from focus.tuner import Tuner
+from focus.tuning import Deadline
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,9 @@ class Benchmark:
         store: Store,
         engine: Engine,
         stack: contextlib.ExitStack,
+        stop: threading.Event | None = None,
     ) -> None:
-        self.name, self._engine, self._stop = program.name, engine, threading.Event()
+        self.name, self._engine, self._stop = program.name, engine, stop or threading.Event()
         bench = stack.enter_context(tuner.bench(program, self._stop))
         baseline, subject = tuner.examine(program, bench)
         self.baseline = tuner.objective.value(baseline.evaluation.measurements)
@@ -77,6 +78,8 @@ class Benchmark:
         self._journal = Rescaled.of(journal, baseline.evaluation) if self.noisy else journal
 
     def costs(self, recipes: Sequence[Recipe]) -> dict[Recipe, float | None]:
+        if self._stop.is_set():  # What is recalled starts no process that would notice.
+            raise Stopped
         listed = Listed(recipes)
         with self._engine.pool() as pool:
             driver = Driver(self._evaluator, self._journal, pool, self._engine.jobs)
@@ -101,17 +104,20 @@ def evolve(
 ) -> Evolved:
     """Unless told, it has as many generations as make `--evals` trials for each program.
 
-    Ctrl-C ends it early, with the best so far. The same call then goes on from the store.
+    Ctrl-C or `--time` ends it early, with the best so far. The same call goes on from the store.
     """
     require_advice(tuner.toolchain.steps)
-    ends = time.monotonic() + (tuner.options.time or math.inf)
+    deadline = Deadline(tuner.options.time)
     refusals, benchmarks = dict(refused), list[Benchmark]()
     evolved = Evolved((), refusals, store.path)
     with open_engine(tuner.options, tuner.progress) as engine, contextlib.ExitStack() as stack:
+        stack.enter_context(deadline.running())
         try:
             for program in programs:
                 try:
-                    benchmarks.append(Benchmark(tuner, program, store, engine, stack))
+                    benchmarks.append(
+                        Benchmark(tuner, program, store, engine, stack, deadline.stop)
+                    )
                 except (StoreError, ClusterError, DiskFull):
                     raise
                 except FocusError as error:
@@ -123,11 +129,14 @@ def evolve(
             generations = generations or math.ceil(tuner.options.evals * len(benchmarks) / trials)
             for best in _generations(tuner, benchmarks, generations, evolved):
                 evolved = best
-                if time.monotonic() > ends:
-                    break
-            else:
-                for benchmark in benchmarks:
-                    benchmark.finish()
+            for benchmark in benchmarks:
+                benchmark.finish()
+        except Stopped:
+            if not evolved.curve:
+                raise FocusError(
+                    f"--time {tuner.options.time:g} ran out before the first generation was "
+                    "scored. It limits the whole evolution, so allow more."
+                ) from None
         except KeyboardInterrupt:
             return replace(evolved, interrupted=True)
     return evolved

@@ -3,12 +3,14 @@
 import json
 import shutil
 import subprocess
+from dataclasses import replace
 from random import Random
 
 import pytest
 from rich.console import Console
 
 import focus
+from focus import evolving
 from focus.advice.decisions import INLINE
 from focus.advice.steps import advice_in, is_advice
 from focus.errors import FocusError
@@ -24,6 +26,7 @@ from focus.search import SEARCHERS
 from focus.search.base import Brief
 from focus.search.gp import SETTINGS, found, next_generation
 from focus.toolchains.workshop import Workshop
+from focus.tuning import Deadline
 
 SPACE = Space(("gvn",), 5)
 BLIND = {"target": "au1500", "model": "none"}
@@ -100,6 +103,29 @@ def test_training_evolves_one_function_and_resumes(project, write):
     assert len(evolved.curve) == 2
     assert evolved.as_json()["formula"] in shown(training_table(evolved))
     assert focus.train(project.parent, searcher="gp", evals=51, **BLIND) == evolved
+
+
+@pytest.mark.parametrize("finished", [0, 1])
+def test_time_ends_training_within_a_generation(project, monkeypatch, finished):
+    deadline, champion, begun = Deadline(None), evolving._champion, []
+
+    def running_out(*given):
+        if len(begun) == finished:
+            deadline.stop.set()
+        begun.append(given)
+        return champion(*given)
+
+    monkeypatch.setattr(evolving, "Deadline", lambda seconds: deadline)
+    monkeypatch.setattr(evolving, "_champion", running_out)
+    monkeypatch.setattr(evolving, "SETTINGS", replace(SETTINGS, size=4))
+    options = {"searcher": "gp", "time": 600, **BLIND}
+    if finished:
+        evolved = focus.train(project.parent, **options)
+        assert evolved.curve == (evolved.speedup,)
+        assert evolved.speedup > 1.1
+    else:
+        with pytest.raises(FocusError, match="--time 600 ran out before the first generation"):
+            focus.train(project.parent, **options)
 
 
 def test_the_neighbours_winners_come_first(advising):
