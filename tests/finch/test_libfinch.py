@@ -61,6 +61,11 @@ def test_it_accepts_just_the_texts_that_python_does(ask, damaged):
     assert statuses == {0, 2}
 
 
+def test_a_function_saved_on_windows_reads_alike(ask):
+    answer = ask("\ufeff// mine\r\n(darg $d1)\r\n", "1 2 3 0 1").stdout
+    assert float.fromhex(answer.split()[0]) == 2
+
+
 def test_the_first_evaluation_writes_the_config(ask, tmp_path):
     ask("(dconst 1)", "1 2 3 0 1")
     assert (tmp_path / "config").read_text() == "3 2 real\n"

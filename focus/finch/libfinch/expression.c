@@ -164,6 +164,9 @@ static struct finch_node *read_node(struct parser *parser, int depth)
 
 struct finch_function finch_parse(const char *text, const char *origin)
 {
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
+        text += strlen(byte_order_mark);
     struct parser parser = {.origin = origin, .text = text, .at = text};
     advance(&parser, 0);
     parser.function.root = read_node(&parser, 1);
