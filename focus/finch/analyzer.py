@@ -8,18 +8,17 @@ from typing import Any
 import numpy as np
 
 from focus.errors import FocusError
-from focus.finch.files import read_text, write_file
+from focus.finch.files import write_file
 from focus.finch.options import require_within, split, split_names
 from focus.finch.protocol import Job
 from focus.finch.spec import read_spec
+from focus.finch.state import read_state
 from focus.finch.training_set import open_training_set, read_config
 from focus.options import StrPath
 from focus.priority.arrays import Values, evaluate_many
 from focus.priority.evaluator import LARGEST
 from focus.priority.expression import Expression, Place, Signature
 from focus.priority.formula import formula
-from focus.priority.syntax import parse
-from focus.process import MEGABYTE
 from focus.progress import QUIET, Progress
 from focus.report.files import is_marked, require_writable
 
@@ -63,7 +62,9 @@ def analyze(
 ) -> Analysis:
     """Profile the function in the file `expr` while the benchmarks compile, and write a graph."""
     require_within("srate", srate, 1, 100)
-    function = parse(read_text(Path(expr), MEGABYTE), str(expr))
+    function, *others = read_state(Path(expr)).expressions
+    if others:
+        raise FocusError(f"{expr} holds {1 + len(others)} expressions, and -expr takes one.")
     graph = Path(dotfname or f"{Path(expr).stem}.dot")
     if not dotfname and graph.exists() and not is_marked(graph, _MARK):
         raise FocusError(

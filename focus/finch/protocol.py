@@ -12,6 +12,7 @@ from pathlib import Path
 
 from focus import process
 from focus.errors import FocusError
+from focus.finch.homes import Layout
 from focus.finch.spec import Benchmark
 from focus.finch.variables import names_in
 from focus.folders import scratch
@@ -20,7 +21,6 @@ from focus.priority.syntax import NUMBER
 from focus.process import Limits
 from focus.recipe import Outcome
 
-_PROTOCOL_FILES = ("config", "evaluate", "notes", "pfun.l", "srate")
 _FITNESS = re.compile(rf"{NUMBER}|[-+]?nan|\+?inf(inity)?", re.IGNORECASE)
 _OUTCOMES = {"run": Outcome.CRASHED, "check": Outcome.WRONG_OUTPUT}
 _SHORT_FILE = 4096
@@ -53,51 +53,47 @@ class Site:
     """Where one machine runs jobs."""
 
     folder: Path
-    neighbours: Sequence[Path]
-    """What the user keeps in their own `$FINCH_HOME`, and the commands may reach for."""
+    layout: Layout
     environment: Mapping[str, str]
     limits: Limits
 
 
 @contextlib.contextmanager
 def open_site(
-    home: Path | None, benchmarks: Sequence[Benchmark], variables: Mapping[str, str], limits: Limits
+    home: Path,
+    parent: Path | None,
+    commands: str,
+    variables: Mapping[str, str],
+    limits: Limits,
 ) -> Iterator[Site]:
-    """All is made inside one new folder in `home`, so nothing of the user's is ever deleted."""
-    if home and not (home.is_dir() and os.access(home, os.R_OK | os.W_OK)):
+    """All is made inside one new folder in `parent`, so nothing of the user's is ever deleted."""
+    if parent and not (parent.is_dir() and os.access(parent, os.R_OK | os.W_OK)):
         raise FocusError(
-            f"FINCH_HOME is {home}. Set it to a folder that you can write, or unset it."
+            f"FINCH_HOME is {parent}. Set it to a folder that you can write, or unset it."
         )
-    commands = "\n".join(benchmark.text for benchmark in benchmarks)
-    neighbours = [
-        entry
-        for entry in (home.iterdir() if home else ())
-        if f"/{entry.name}" in commands and entry.name not in _PROTOCOL_FILES
-    ]
-    with scratch(home) as folder:
-        yield Site(folder, neighbours, {**os.environ, **variables}, limits)
+    layout = Layout.around(home, commands)
+    with scratch(parent) as folder:
+        yield Site(folder, layout, {**os.environ, **variables}, limits)
 
 
 def run_job(site: Site, job: Job) -> Findings:
     try:
-        with tempfile.TemporaryDirectory(dir=site.folder, ignore_cleanup_errors=True) as home:
-            _furnish(Path(home), site, job)
-            return _run_phases(Path(home), site, job)
+        with tempfile.TemporaryDirectory(dir=site.folder, ignore_cleanup_errors=True) as top:
+            home = site.layout.make(Path(top))
+            _furnish(home, job)
+            return _run_phases(home, site, job)
     except OSError as error:
         raise FocusError(
             f"Benchmark {job.benchmark.title} can't use its folder: {error}."
         ) from error
 
 
-def _furnish(home: Path, site: Site, job: Job) -> None:
-    (home / "evaluate").mkdir()
+def _furnish(home: Path, job: Job) -> None:
     (home / "pfun.l").write_text(job.function + "\n")
     if job.config:
         (home / "config").write_text(job.config)
     if job.sample_rate:
         (home / "srate").write_text(f"{job.sample_rate}\n")
-    for entry in site.neighbours:
-        (home / entry.name).symlink_to(entry)
 
 
 def _run_phases(home: Path, site: Site, job: Job) -> Findings:
@@ -159,6 +155,8 @@ def _failure(
         f"${name}" for name in dict.fromkeys(names_in(command)) if name not in environment
     ]:
         lines.append(f"Neither the benchmark nor the environment sets {', '.join(unset)}.")
+    if "PWD" in names_in(command):
+        lines.append("$PWD is $FINCH_HOME/evaluate, where commands run. Your files are in `..`.")
     if ended.timed_out:
         return Findings(Outcome.TIMEOUT, "\n".join([*lines, "--timeout allows more."]))
     return Findings(_OUTCOMES.get(phase, Outcome.BUILD_FAILED), "\n".join(lines))

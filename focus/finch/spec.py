@@ -1,17 +1,14 @@
 """The benchmark specification: `newbench { $name = "text"; phase = "command", "command"; }`."""
 
-import contextlib
 import hashlib
 import os
 import re
-import shlex
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from focus.finch.files import read_text
-from focus.finch.variables import LONGEST_COMMAND, TooLong, anchored, expand, names_in
+from focus.finch.variables import LONGEST_COMMAND, TooLong, expand, names_in
 from focus.priority.scanner import Scanner
 from focus.priority.subsets import Standing
 from focus.priority.syntax import NUMBER
@@ -24,7 +21,6 @@ LONGEST_SPEC = 4 * MEGABYTE
 _STANDING_RANGES = {"difficulty": (0, 100), "age": (1, 1_000_000)}
 _NAMING_VARIABLES = ("benchmark", "bench", "name")
 
-_ABOVE_PWD = re.compile(r"\$(?:PWD|\{PWD\})/\.\.(?![\w.])")
 _BLANK = re.compile(r"(?:\s+|(?://|#)[^\n]*)*+")
 _NEWBENCH, _NUMBER = re.compile(r"newbench\b"), re.compile(NUMBER)
 _OPEN, _CLOSE, _EQUALS, _COMMA, _SEMICOLON = (re.compile(re.escape(mark)) for mark in "{}=,;")
@@ -50,31 +46,11 @@ class Benchmark:
 
 
 def read_spec(path: Path) -> tuple[Benchmark, ...]:
-    """`$PWD` is the current folder.
-
-    The manual's example climbs to its compiler from `$FINCH_HOME/evaluate` instead. A specification
-    whose programs are found only that way is read that way.
-    """
-    text = read_text(path, LONGEST_SPEC)
-    readings = [parse_spec(text, str(path), Path.cwd())]
-    if _ABOVE_PWD.search(text):
-        home = Path(os.environ.get("FINCH_HOME", "")).absolute()
-        readings.append(parse_spec(_ABOVE_PWD.sub("${PWD}", text), str(path), home))
-        readings.sort(key=_missing_programs)
-    return readings[0]
+    return parse_spec(read_text(path, LONGEST_SPEC), str(path))
 
 
-def _missing_programs(benchmarks: Sequence[Benchmark]) -> int:
-    missing = 0
-    for command in (c for each in benchmarks for phase in each.commands.values() for c in phase):
-        with contextlib.suppress(ValueError):  # The shell is the judge of what is a valid command.
-            missing += not shutil.which(os.path.expandvars("".join(shlex.split(command)[:1])))
-    return missing
-
-
-def parse_spec(text: str, origin: str, folder: Path) -> tuple[Benchmark, ...]:
-    """`folder` is what `$PWD` stands for."""
-    return _Parser(Scanner(text, origin, _BLANK), folder).benchmarks()
+def parse_spec(text: str, origin: str) -> tuple[Benchmark, ...]:
+    return _Parser(Scanner(text, origin, _BLANK)).benchmarks()
 
 
 def spec_text(benchmarks: Sequence[Benchmark], standings: Sequence[Standing]) -> str:
@@ -97,8 +73,8 @@ def _quoted(text: str) -> str:
 
 
 class _Parser:
-    def __init__(self, scanner: Scanner, folder: Path) -> None:
-        self._scanner, self._folder = scanner, folder
+    def __init__(self, scanner: Scanner) -> None:
+        self._scanner = scanner
         self._room = LONGEST_SPEC
         self._variables: dict[str, str] = {}
         self._undefined: dict[str, int] = {}
@@ -141,15 +117,15 @@ class _Parser:
     def _define(self, name: str) -> None:
         if name in self._undefined and name not in self._variables and name not in os.environ:
             raise self._scanner.error(f"${name} is used before it is set", self._undefined[name])
-        self._variables[name] = self._string(is_command=False)
+        self._variables[name] = self._string()
 
     def _commands(self) -> tuple[str, ...]:
-        commands = [self._string(is_command=True)]
+        commands = [self._string()]
         while self._scanner.accept(_COMMA):
-            commands.append(self._string(is_command=True))
+            commands.append(self._string())
         return tuple(command for command in commands if command.strip())
 
-    def _string(self, *, is_command: bool) -> str:
+    def _string(self) -> str:
         found = self._scanner.expect(_STRING, "text in double quotes")
         start = found.start()
         if not found["closed"]:
@@ -162,7 +138,6 @@ class _Parser:
                 self._undefined.setdefault(name, start)
         try:
             text = expand(text, self._variables)
-            text = anchored(text, self._folder) if is_command else text
         except TooLong:
             cause = f"this text expands to more than {LONGEST_COMMAND:,} characters"
             raise self._scanner.error(cause, start) from None

@@ -92,13 +92,13 @@ def open_training_set(
     benchmarks: Sequence[Benchmark], options: Options, progress: Progress
 ) -> Iterator[TrainingSet]:
     home = Path(named).absolute() if (named := os.environ.get("FINCH_HOME")) else None
+    commands = "\n".join(benchmark.text for benchmark in benchmarks)
     # A cluster's workers have environments of their own, and get only what the commands name.
-    used = {name for benchmark in benchmarks for name in names_in(benchmark.text)}
-    variables = {name: os.environ[name] for name in used & os.environ.keys()}
+    variables = {name: os.environ[name] for name in os.environ.keys() & names_in(commands)}
     stop = threading.Event()
     remote = options.scheduler or options.cluster
     limits = Limits(seconds=options.timeout, stop=None if remote else stop)
-    opener = partial(open_site, home, benchmarks, variables, limits)
+    opener = partial(open_site, home or Path.cwd(), home, commands, variables, limits)
     with open_engine(options, progress) as engine, engine.station(opener, stop) as call:
         pool = engine.pool()
         try:

@@ -40,6 +40,7 @@ def example(proxycomp, tmp_path, monkeypatch):
     shutil.copy(proxycomp, folder)
     monkeypatch.chdir(folder)
     monkeypatch.setenv("FINCH_HOME", str(folder))
+    monkeypatch.setenv("LOG", str(folder / "log"))
     return folder
 
 

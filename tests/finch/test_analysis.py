@@ -8,11 +8,11 @@ from focus.finch.analyzer import analyze
 from focus.finch.checks import preflight
 from focus.finch.summaries import of_checks
 
-PROXY = 'compile = "$PWD/proxycomp";'
+PROXY = 'compile = "../proxycomp";'
 
 
 def test_the_checks_tell_effect_from_noise(spec):
-    counter = "echo >> $PWD/runs; expr 100 + $(wc -l < $PWD/runs) % 10 > fitness"
+    counter = r"echo >> \"$LOG\"; expr 100 + $(wc -l < \"$LOG\") % 10 > fitness"
     path = spec(PROXY, f'{PROXY} run = "echo 5 > fitness";', f'{PROXY} run = "{counter}";')
     checks = preflight(path, jobs=1)
     verdicts = [(check.steady, check.matters) for check in checks]
@@ -53,6 +53,15 @@ def test_a_constant_function_is_white(example):
     (example / "best.l").write_text("(dconst 2)")
     analysis = analyze("best.l", "bench.spec")
     assert (analysis.samples, analysis.nodes[0].variance, analysis.nodes[0].shade) == (200, 0, 0)
+
+
+def test_an_entry_of_a_state_file_can_be_analysed(example):
+    entry = "// 3 : [0.741433,1]\n[ 0:1975087.856500 ]\n(darg $d1)\n"
+    (example / "best.l").write_text(entry)
+    assert analyze("best.l", "bench.spec").formula == "d1"
+    (example / "best.l").write_text(entry * 2)
+    with pytest.raises(FocusError, match="holds 2 expressions"):
+        analyze("best.l", "bench.spec")
 
 
 def test_wrong_calls(example, spec):

@@ -5,7 +5,6 @@ FUZZ_ROUNDS makes it longer.
 
 import os
 import re
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -29,9 +28,9 @@ def check_expression(text):
 
 
 def check_spec(text):
-    benchmarks = parse_spec(text, "text", Path("/a b"))
+    benchmarks = parse_spec(text, "text")
     written = spec_text(benchmarks, [each.standing for each in benchmarks])
-    assert digest(parse_spec(written, "written", Path("/a b"))) == digest(benchmarks)
+    assert digest(parse_spec(written, "written")) == digest(benchmarks)
 
 
 def check_state(text):

@@ -22,7 +22,7 @@ from focus.store.commands import list_store
 from focus.store.database import Store
 from focus.store.records import Portrait
 
-PROXY = 'compile = "$PWD/proxycomp";'
+PROXY = 'compile = "../proxycomp";'
 TINY = {"gens": 1, "popsize": 3}
 
 
@@ -66,7 +66,7 @@ def test_the_example_with_every_option_of_the_manual(example, cli):
 def test_a_killed_run_restarts_to_the_same_end(example, spec, command):
     # The benchmarks differ, so that the choice of subsets matters.
     scaled = "awk '{ print $1 % NUMBER }' fitness > f && mv f fitness"
-    fuse = "if [ -e $PWD/armed -a -e $PWD/cut/_state_2 ]; then kill -KILL $PPID; fi"
+    fuse = "if [ -e ../armed -a -e ../cut/_state_2 ]; then kill -KILL $PPID; fi"
     path = spec(
         *(f'{PROXY} run = "{scaled.replace("NUMBER", n)}", "{fuse}";' for n in ("97", "89", "83"))
     )
@@ -74,6 +74,7 @@ def test_a_killed_run_restarts_to_the_same_end(example, spec, command):
     whole = evolve(path, out="whole", jobs=1, **options)
 
     (example / "armed").touch()
+    (example / "cut").mkdir()
     words = [word for name, value in options.items() for word in (f"-{name}", str(value))]
     killed = subprocess.run([*command, "finch", *words, "--out", "cut", path], capture_output=True)
     assert killed.returncode == -signal.SIGKILL
@@ -108,9 +109,9 @@ def test_ctrl_c_gives_the_best_so_far_and_the_way_to_go_on(example):
 def test_phases_run_in_order_each_evaluation_in_a_home_of_its_own(example, spec, monkeypatch):
     monkeypatch.setenv("GREETING", "hello; there")
     (example / "input").write_text("7")
-    phases = {phase: f'"echo $FINCH_HOME {phase} $GREETING >> $PWD/log"' for phase in PHASES}
+    phases = {phase: rf'"echo $FINCH_HOME {phase} $GREETING >> \"$LOG\""' for phase in PHASES}
     phases["setup"] += ', "rm -f *"'
-    phases["compile"] += ', "$PWD/proxycomp"'
+    phases["compile"] += ', "../proxycomp"'
     phases["run"] += r', "cmp ../input \"$FINCH_HOME/input\" && cp ../input fitness"'
     phases["clean"] += ', "rm -rf * ../*"'
     path = spec(" ".join(f"{phase} = {phases[phase]};" for phase in reversed(PHASES)))
@@ -137,8 +138,26 @@ def test_it_deletes_only_what_it_made(example, write):
     assert {path.read_text() for path in theirs} == {"mine"}
 
 
+@pytest.mark.parametrize(
+    "bindir", ["$PWD/../../bin", "../../bin", "$FINCH_HOME/../bin", "$PWD/../../../finch/bin"]
+)
+def test_a_set_up_like_the_manuals(bindir, proxycomp, write, monkeypatch):
+    path = write(
+        "finch/testdir/bench.spec",
+        f"""newbench {{ setup = "cp ../*.in ."; compile = "{bindir}/$MACHTYPE/proxycomp";
+                        run = "cp a.in $PWD/fitness"; clean = "rm -f $PWD/*"; }}""",
+    )
+    data = write("finch/testdir/a.in", "7")
+    write("finch/bin/i686/proxycomp", proxycomp.read_bytes()).chmod(0o700)
+    monkeypatch.chdir(path.parent)
+    monkeypatch.setenv("FINCH_HOME", str(path.parent))
+    monkeypatch.setenv("MACHTYPE", "i686")
+    assert evolve(path, **TINY).curve == [7]
+    assert data.read_text() == "7"
+
+
 def test_equal_expressions_are_measured_once_and_a_new_run_measures_anew(example, spec):
-    path = spec(f'{PROXY} run = "cat pfun.l >> $PWD/log";')
+    path = spec(rf'{PROXY} run = "cat pfun.l >> \"$LOG\"";')
     (example / "seeds").write_text(
         "// 3 : [0.741433,1]\n[ 0:1975087.856500 ]\n(tern (barg $b0) (darg $d1) (darg $d1))\n"
         "(darg $d1) (add (dconst 0) (darg $d1))"
@@ -197,8 +216,9 @@ def test_a_classifier_is_boolean_and_a_binary_call_needs_one(spec):
         (f'{PROXY} clean = "false";', "Benchmark 1, phase clean: `false` exited with status 1."),
         ('run = "true";', "Benchmark 1: $FINCH_HOME/evaluate/fitness is missing or empty."),
         ('run = "echo 1,5 > fitness";', "fitness holds '1,5'. A phase must write one number"),
+        ('run = "$PWD/proxycomp";', "$PWD is $FINCH_HOME/evaluate, where commands run."),
     ],
-    ids=["check", "clean", "no fitness", "no number"],
+    ids=["check", "clean", "no fitness", "no number", "PWD"],
 )
 def test_a_failure_halts_the_run_and_names_benchmark_and_phase(spec, body, message):
     with pytest.raises(FocusError, match=re.escape(message)):
@@ -236,7 +256,7 @@ def test_fitnesses_as_c_prints_them(spec, written, fitness):
         ({"popsize": 0}, "-popsize must be from 1"),
         ({"names": "i,j"}, "passes 2 real and 1 Boolean"),
         ({"initial": "nowhere"}, "Can't read nowhere"),
-        ({"initial": "bench.spec"}, "bench.spec:2:1: expected '('"),
+        ({"initial": "bench.spec"}, "bench.spec:3:1: expected '('"),
         ({"initial": "wide"}, "Expression 0 of -initial doesn't suit the compiler"),
         ({"out": "bench.spec"}, "Can't write bench.spec/_state_0"),
         ({"usepbs": True, "cluster": "slurm"}, "-usepbs means --cluster pbs"),

@@ -1,5 +1,4 @@
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -26,8 +25,8 @@ newbench {
 """
 
 
-def parsed(text, folder="/start"):
-    return parse_spec(text, "bench.spec", Path(folder))
+def parsed(text):
+    return parse_spec(text, "bench.spec")
 
 
 def test_the_manuals_specification():
@@ -53,26 +52,8 @@ def test_variables_supersede_the_environment_within_their_own_benchmark():
     assert second.text == "$HOME"
 
 
-@pytest.mark.parametrize("above", ["../..", ".."], ids=["the manual's", "from the start"])
-def test_the_manuals_example_finds_its_compiler(above, write, tmp_path, monkeypatch):
-    write("bin/i686/proxycomp", "#!/bin/sh\necho found").chmod(0o700)
-    text = f'newbench {{ $bindir = "$PWD/{above}/bin/$MACHTYPE"; compile = "$bindir/proxycomp"; }}'
-    monkeypatch.chdir(write("testdir/bench.spec", text).parent)
-    monkeypatch.setenv("FINCH_HOME", str(tmp_path / "testdir"))
-    monkeypatch.setenv("MACHTYPE", "i686")
-    (benchmark,) = read_spec(Path("bench.spec"))
-    assert subprocess.check_output(["/bin/sh", "-c", benchmark.text]) == b"found\n"
-
-
-@pytest.mark.parametrize("use", ["$PWD", "${PWD}", r"\"$PWD\"", "'$PWD'", r"\"\"''$PWD"])
-def test_the_starting_folder_stays_text(use):
-    folder = '/it\'s a "b" $HOME `c` \\d;'
-    (benchmark,) = parsed(f'newbench {{ run = "printf %s {use}"; }}', folder)
-    assert subprocess.check_output(["/bin/sh", "-c", benchmark.text], text=True) == folder
-
-
 def test_the_subset_state_is_a_specification_of_the_same_benchmarks():
-    benchmarks = parsed(MANUAL + r'newbench { run = "echo \"$HOME\" \\\" $PWD \$PWD"; }', "/a b")
+    benchmarks = parsed(MANUAL + r'newbench { run = "echo \"$HOME\" \\\" $PWD \$PWD"; }')
     standings = [Standing(12.5, 3), Standing(0, 1)]
     again = parsed(spec_text(benchmarks, standings))
     assert digest(again) == digest(benchmarks)
