@@ -130,7 +130,7 @@ def prune_store(
 
 
 def _archives(given: Path) -> Sequence[Path]:
-    if not given.is_dir():
+    if not os.path.isdir(given):  # noqa: PTH112 (it never raises, and the reader names the cause)
         return [given]
     if found := sorted(given.rglob(f"[!.]*{SUFFIX}")):
         return found

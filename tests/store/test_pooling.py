@@ -120,6 +120,7 @@ def test_the_wrong_kind_of_file_is_refused(archive, searched, subject, write, tm
         (import_store, searched("theirs", {"gvn": 1}), "focus store merge"),
         (import_store, write("folder/notes", "").parent, "no archive"),
         (import_store, tmp_path / "absent", "No such file"),
+        (import_store, tmp_path / ("x" * 300), "name too long"),
         (merge_store, whole, "focus store import"),
         (merge_store, tmp_path, "not a plain file"),
     ]:
