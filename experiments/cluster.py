@@ -1,11 +1,13 @@
 """What a cluster costs, on real `dask scheduler` and `dask worker` processes on loopback.
 
-    python experiments/cluster.py training --corpus DIR [--evals 24]
+    python experiments/cluster.py cost [--corpus DIR] [--evals 24]
+    python experiments/cluster.py kill [--corpus DIR] [--evals 24]
     python experiments/cluster.py replay [--evals 5000]
 
-`training` runs `focus train` locally and on two workers, of which one is killed halfway. The two
-run at the same time, so that the machine is equally busy for both. `replay` has the workers answer
-from the shipped evaluations, so that the driver, Dask and the store are all that takes time.
+`cost` times `focus train` with two local jobs, and then on two new workers, so it needs a quiet
+machine. `kill` compares the evaluations of the two when a worker is killed halfway. `replay` has
+the workers answer from the shipped evaluations, so that the driver, Dask and the store are all that
+takes time.
 """
 
 import argparse
@@ -69,50 +71,62 @@ def dask_cluster(folder: Path, threads: int) -> Iterator[Cluster]:
         yield Cluster(address, scheduler, workers)
 
 
-def train(corpus: Path, evals: int, store: Path, *more: str) -> tuple[dict[str, list], float]:
-    """Each program's evaluations, and the CPU time of the command with all its children."""
+def train(corpus: Path, evals: int, store: Path, *more: str) -> process.Finished:
     words = ("train", "--corpus", corpus, "--evals", str(evals), "--store", store, "--json", *more)
-    done = process.run([sys.executable, "-m", "focus", *words], limits=UNBOUNDED).check()
+    return process.run([sys.executable, "-m", "focus", *words], limits=UNBOUNDED).check()
+
+
+def evaluations(done: process.Finished) -> dict[str, list]:
     said = json.loads(done.stdout)
     for name, reason in said["refused"].items():
-        print(f"{store.name}: {name} was refused: {reason}")
+        print(f"{name} was refused: {reason}")
     # Not the cause, which for a build that was stopped gives the seconds by the clock.
     facts = operator.itemgetter("steps", "outcome", "measurements")
-    found = {each["program"]: [*map(facts, each["evaluations"])] for each in said["programs"]}
-    return found, done.cpu_seconds
+    return {each["program"]: [*map(facts, each["evaluations"])] for each in said["programs"]}
 
 
-def training(folder: Path, corpus: Path, evals: int) -> None:
-    def stored() -> int:
-        with Store(folder / "there") as store:
-            return sum(len(history.evaluations()) for history in store.histories())
-
-    half = evals * len([*corpus.rglob("*.c")]) // 2
-    with dask_cluster(folder, threads=1) as cluster, ThreadPoolExecutor() as pool:
-        victim, survivor = cluster.workers
-        idle = [*map(cpu, (cluster.scheduler, victim, survivor))]
-        local = pool.submit(train, corpus, evals, folder / "here", "--jobs", "2")
-        remote = pool.submit(train, corpus, evals, folder / "there", "--scheduler", cluster.address)
-        while (killed_at := stored()) < half and not remote.done():
-            time.sleep(2)
-        workers = cpu(victim)
-        victim.kill()
-        there, driver = remote.result()
-        workers += cpu(survivor) - sum(idle[1:])
-        scheduler = cpu(cluster.scheduler) - idle[0]
-        here, alone = local.result()
+def compare(local: process.Finished, remote: process.Finished) -> None:
+    here, there = evaluations(local), evaluations(remote)
     pairs = [
         (name, *pair)
         for name in here | there
         for pair in zip_longest(here.get(name, []), there.get(name, []))
     ]
     different = [(name, a, b) for name, a, b in pairs if a != b]
-    print(f"{len(pairs)} evaluations, {len(different)} different; worker killed at {killed_at}")
-    print(*different[:3], sep="\n")
-    print(f"local    {alone:6.1f} s CPU")
-    together = driver + scheduler + workers
-    print(f"cluster  {together:6.1f} s CPU, {together / alone - 1:+.1%}")
-    print(f"         driver {driver:.1f}, scheduler {scheduler:.1f}, workers {workers:.1f}")
+    print(f"{len(pairs)} evaluations, {len(different)} different", *different[:3], sep="\n")
+
+
+def killing(folder: Path, corpus: Path, evals: int) -> None:
+    def stored() -> int:
+        with Store(folder / "there") as store:
+            return sum(len(history.evaluations()) for history in store.histories())
+
+    half = evals * len([*corpus.rglob("*.c")]) // 2
+    with dask_cluster(folder, threads=1) as cluster, ThreadPoolExecutor() as pool:
+        local = pool.submit(train, corpus, evals, folder / "here", "--jobs", "2")
+        remote = pool.submit(train, corpus, evals, folder / "there", "--scheduler", cluster.address)
+        while (killed_at := stored()) < half and not remote.done():
+            time.sleep(2)
+        cluster.workers[0].kill()
+        print(f"A worker was killed with {killed_at} evaluations stored")
+        compare(local.result(), remote.result())
+
+
+def cost(folder: Path, corpus: Path, evals: int) -> None:
+    local = train(corpus, evals, folder / "here", "--jobs", "2")
+    with dask_cluster(folder, threads=1) as cluster:
+        parts = [cluster.scheduler, *cluster.workers]
+        before = [*map(cpu, parts)]
+        remote = train(corpus, evals, folder / "there", "--scheduler", cluster.address)
+        scheduler, *workers = (cpu(part) - old for part, old in zip(parts, before, strict=True))
+    compare(local, remote)
+    driver = remote.cpu_seconds
+    for name, here, there in (
+        ("clock", local.seconds, remote.seconds),
+        ("CPU", local.cpu_seconds, driver + scheduler + sum(workers)),
+    ):
+        print(f"{name:6}local {here:.1f} s, cluster {there:.1f} s, {there / here - 1:+.1%}")
+    print(f"      driver {driver:.1f}, scheduler {scheduler:.1f}, workers {sum(workers):.1f}")
 
 
 @dataclass(frozen=True)
@@ -165,15 +179,16 @@ def replay(folder: Path, evals: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["training", "replay"])
+    parser.add_argument("what", choices=["cost", "kill", "replay"])
     parser.add_argument("--corpus", type=Path, default=Path("corpus/dsp"))
     parser.add_argument("--evals", type=int)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        if given.what == "training":
-            training(Path(folder), given.corpus, given.evals or 24)
-        else:
+        if given.what == "replay":
             replay(Path(folder), given.evals or 5000)
+        else:
+            trial = cost if given.what == "cost" else killing
+            trial(Path(folder), given.corpus, given.evals or 24)
 
 
 if __name__ == "__main__":

@@ -54,10 +54,13 @@ class _Searches:
 
     @property
     def _are_independent(self) -> bool:
-        """A model learns from the programs before, and a baseline would upset others' timings."""
+        """A model learns from the programs before, and a baseline would upset others' timings.
+
+        `--time` would run out for a search while it waits behind others.
+        """
         tuner = self._tuner
         exact = tuner.target.name in SIMULATORS or tuner.objective.measures == {"size"}
-        return tuner.options.model == BLIND and exact
+        return tuner.options.model == BLIND and exact and not tuner.options.time
 
     def _overlapping(self, programs: deque[Program]) -> Iterator[_Finished]:
         running: dict[Future[_Finished], Deadline] = {}

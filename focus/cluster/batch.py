@@ -13,7 +13,7 @@ from distributed import LocalCluster, Security
 
 from focus import process
 from focus.cluster.engine import ClusterError
-from focus.cluster.queues import LOOPBACK, Queue
+from focus.cluster.queues import LOOPBACK, UNWATCHED, Queue
 from focus.cluster.remote import RemoteEngine, connect
 from focus.errors import FocusError
 from focus.options import Options
@@ -31,7 +31,8 @@ def start(options: Options) -> Iterator[RemoteEngine]:
     security = Security.temporary()
     place = {"interface": queue.interface} if queue.interface else {"host": LOOPBACK}
     # Dask always opens a port for HTTP. This one is on loopback, and serves nothing.
-    with dask.config.set({"distributed.scheduler.http.routes": []}):
+    settings = {"scheduler.http.routes": [], **UNWATCHED}
+    with dask.config.set({f"distributed.{name}": value for name, value in settings.items()}):
         cluster = LocalCluster(
             n_workers=0,
             protocol="tls://",

@@ -62,7 +62,7 @@ class Engine:
         return ThreadPoolExecutor(self.jobs)
 
     def has_room(self, searches: int) -> bool:
-        """Whether one more search, beside so many, would put idle workers to use."""
+        """Whether one more search, beside so many, would be of use to the workers."""
         return False
 
     @contextlib.contextmanager

@@ -31,6 +31,8 @@ DEFAULT_CORES = 16
 _CORES_A_JOB = 4
 """Small jobs start soonest, and one Python process keeps this many compilers busy."""
 _GIGABYTES_A_CORE = 2
+UNWATCHED = {"worker.profile.enabled": False, "admin.tick.interval": "500ms"}
+"""Watching itself would cost each worker 2% of a core, and the scheduler 1%."""
 
 
 class _Private(Job):
@@ -145,8 +147,6 @@ def _exports(security: Security) -> list[str]:
         "COMM__TLS__WORKER__CERT": keys["cert"],
         "COMM__TLS__WORKER__KEY": keys["key"],
         "WORKER__HTTP__ROUTES": "[]",
-        # Watching itself would cost each worker 2% of a core.
-        "WORKER__PROFILE__ENABLED": "False",
-        "ADMIN__TICK__INTERVAL": "500ms",
+        **{name.upper().replace(".", "__"): str(value) for name, value in UNWATCHED.items()},
     }
     return [f"export DASK_DISTRIBUTED__{n}={shlex.quote(value)}" for n, value in settings.items()]

@@ -1,7 +1,8 @@
 """Decides which worker takes which call.
 
-A worker spends about one evaluation on opening a program. Dask would spread every program over
-every worker, so the choice is made here: a worker stays with what it knows while that has work.
+Each worker that joins a program builds its baseline, analyses its loops and runs binaries that
+others have run. Dask would spread every program over every worker, so the choice is made here: a
+worker stays with what it knows while that has work, and then takes what the fewest others know.
 """
 
 from collections import deque
@@ -11,6 +12,8 @@ from typing import Generic, TypeVar
 
 DEPTH = 2
 """Calls given out for each thread, so that a thread never waits for the network."""
+_MANY_CALLS = 512
+"""Each call that waits holds one of the driver's threads, so past this no reserve is kept."""
 
 _Call = TypeVar("_Call")
 
@@ -40,8 +43,10 @@ class Roster(Generic[_Call]):
 
     @property
     def wants_more(self) -> bool:
+        """One line is kept in reserve, so that an idle worker needn't join another's."""
         calls = self._running + sum(len(line.waiting) for line in self.lines)
-        return calls < min(DEPTH * sum(self.threads.values()), self._most + 1)
+        has_reserve = any(line.waiting and not line.familiar for line in self.lines)
+        return not has_reserve and calls < max(DEPTH * sum(self.threads.values()), _MANY_CALLS)
 
     @property
     def active(self) -> int:
@@ -58,9 +63,9 @@ class Roster(Generic[_Call]):
         # Only a worker that would otherwise be idle opens another station.
         for depth, familiar in ((1, True), (1, False), (DEPTH, True)):
             for worker in free:
-                for line in lines:
-                    if not self._has_room(worker, depth):
-                        break
+                if not self._has_room(worker, depth):
+                    continue
+                for line in lines if familiar else sorted(lines, key=lambda x: len(x.familiar)):
                     if worker not in line.unfit and (worker in line.familiar) == familiar:
                         while line.waiting and self._has_room(worker, depth):
                             yield self._give(line, worker), worker

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from focus import process
 from focus.cluster import ClusterError, parcel
 from focus.cluster.outpost import Orders
 from focus.errors import FocusError
@@ -66,6 +67,17 @@ def test_a_counted_function_in_one_tuned_file_measures_the_same(sent):
         older = replace(orders, tools=("focus 0.0 and clang 3", *orders.tools[1:]))
         with pytest.raises(ClusterError, match=r"the driver has focus 0\.0"), older.carry_out():
             pass
+
+
+def test_shrinking_compiles_once_and_then_only_links(sent, monkeypatch):
+    with sent() as (orders, expected), orders.carry_out() as outpost:
+        outpost.binary(("no-builtin", *RECIPE))
+        assert outpost.binary(RECIPE).answer == expected.binary
+        ran, run = [], process.run
+        monkeypatch.setattr(process, "run", lambda c, **how: ran.append(c) or run(c, **how))
+        outpost.binary(("no-builtin", *RECIPE, "indvars"))
+        assert outpost.evaluate(RECIPE).answer == expected
+    assert ["ld.lld" in command for command in ran] == [True]
 
 
 def test_a_like_machine_times_against_its_own_run_of_the_baseline(sent):

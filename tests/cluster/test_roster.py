@@ -53,3 +53,19 @@ def test_a_limit_and_an_unfit_worker_are_respected():
     assert not roster.is_hopeless(line)
     roster.threads = {"old": 8}
     assert roster.is_hopeless(line)
+
+
+def test_an_idle_worker_takes_the_reserve_rather_than_anothers_program():
+    roster, known, reserve = Roster(), Line(familiar={"busy"}), Line()
+    roster.threads = {"busy": 1}
+    roster.lines.append(known)
+    known.waiting.extend("abc")
+    assert (len([*roster.assign()]), roster.wants_more) == (2, True)
+    roster.lines.append(reserve)
+    reserve.waiting.extend("xyz")
+    assert ([*roster.assign()], roster.wants_more) == ([], False)
+    roster.threads = {"busy": 1, "idle": 1}
+    assert [*roster.assign()] == [("x", "idle"), ("y", "idle")]
+    assert roster.wants_more
+    known.waiting.extend(range(1000))
+    assert not roster.wants_more

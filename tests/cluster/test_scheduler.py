@@ -191,6 +191,12 @@ def test_ctrl_c_ends_every_search_and_keeps_what_is_done(cluster, train):
         assert sum(len(history.evaluations()) for history in store.histories()) >= 2
 
 
+def test_no_search_spends_its_time_limit_waiting_behind_another(cluster, train):
+    watcher = Midway(-1, None)
+    training = train(scheduler=cluster.address, progress=watcher, evals=1, time=600)
+    assert (len(training.results), watcher.most_open) == (2, 1)
+
+
 def test_training_gives_the_local_evaluations_though_a_worker_is_killed(
     cluster, train, tmp_path, eventually
 ):
