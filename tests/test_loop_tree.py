@@ -1,8 +1,12 @@
 import os
+from collections import Counter
 
 import pytest
+from clang.cindex import CursorKind
 
 from focus.errors import FocusError
+from focus.frontend import libclang
+from focus.frontend.parse import parse
 from focus.frontend.platform import AU1500
 from focus.frontend.source_file import SourceFile
 from focus.frontend.tree import Category, Kind, Type
@@ -151,3 +155,25 @@ def test_an_expression_too_deep_for_libclangs_own_stack(read):
 def test_a_file_that_cannot_be_read_to_its_end_is_refused(read, text, cause):
     with pytest.raises(FocusError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("last", "names"),
+    [
+        ("-1.5e+30f, 0x1p3", {}),
+        ("HIDDEN", {"E": 1}),
+        ("sizeof other", {"other": 1}),
+        ("[2 * N - 1] = 1", {"N": 1}),
+    ],
+)
+def test_a_name_in_a_large_table_is_found(read, last, names):
+    start = "enum { E, N = 2000 }; int other;\n#define HIDDEN E\n"
+    file = read(f"{start}float table[2 * N] = {{{'1,' * 2000} {last}}};")
+    assert file.references() == Counter(["N"]) + Counter(names)
+
+
+@pytest.mark.parametrize(("last", "visited"), [("{2}", 0), ('{sizeof "text"}', 2000)])
+def test_only_a_table_of_numbers_is_passed_over(tmp_path, last, visited):
+    (path := tmp_path / "a.c").write_text(f"struct {{ int a; }} t[] = {{{'{-1},' * 2000} {last}}};")
+    unit = parse(path, (), AU1500)
+    assert len(libclang.descendants(unit.cursor, {CursorKind.INTEGER_LITERAL.value})) == visited

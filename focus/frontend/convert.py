@@ -21,9 +21,6 @@ from focus.frontend.tree import (
     Type,
 )
 
-LARGEST_INITIALISER = 4096
-"""In bytes of the variable. A larger one is a table of data, and slow to walk."""
-
 _KINDS = {
     CursorKind.COMPOUND_STMT.value: (Kind.BLOCK, ""),
     CursorKind.DECL_STMT.value: (Kind.BLOCK, ""),
@@ -226,7 +223,7 @@ def _children(cursor: Cursor, code: int, types: libclang.Types) -> list[Cursor]:
         return []
     if kind is Kind.DECLARATION:
         value = libclang.initialiser(cursor)
-        is_small = types.of(cursor).size <= LARGEST_INITIALISER
+        is_small = types.of(cursor).size <= libclang.LARGEST_INITIALISER
         return [value] if is_small and libclang.kind(value) in _EXPRESSIONS else []
     children = [child for child in libclang.children(cursor) if libclang.kind(child) in _CODE]
     # A case's value, and the sizes in a cast's type, come first.

@@ -5,8 +5,9 @@ paths that aren't UTF-8, and spend most of a walk on checks. So these go to the 
 """
 
 import os
+import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from concurrent.futures import Future
 from ctypes import (
     CFUNCTYPE,
@@ -52,6 +53,7 @@ _is_bit_field = _bind("Cursor_isBitField", c_uint, Cursor)
 _visit = _bind("visitChildren", c_uint, Cursor, _Visitor, c_object)
 _owner = _bind("getCursorSemanticParent", Cursor, Cursor)
 _spelling = _bind("getCursorSpelling", _String, Cursor)
+_printed = _bind("getCursorPrettyPrinted", _String, Cursor, c_void_p)
 _bytes = _bind("getCString", c_char_p, _String)
 _dispose_string = _bind("disposeString", None, _String)
 _location = _bind("getCursorLocation", SourceLocation, Cursor)
@@ -86,6 +88,9 @@ _dispose_target = _bind("TargetInfo_dispose", None, c_void_p)
 _format = _bind("formatDiagnostic", _String, c_void_p, c_uint)
 _execute_on_thread = _bind("executeOnThread", None, _Task, c_void_p, c_uint)
 
+LARGEST_INITIALISER = 4096
+"""In bytes of the variable. A larger one is a table of data, and slow to walk."""
+_NUMBERS = re.compile(r"(?:[-+{}(), ]++|\d[\w.]*+)*+", re.ASCII)
 _STACK_BYTES = 256 << 20
 
 # The numbers are those of clang-c/Index.h.
@@ -94,7 +99,9 @@ _VISIT_WITHIN = 2
 _INTEGER_RESULT = 1
 _FLOAT_RESULT = 2
 _UNION = 3
+_VARIABLE = 9
 _REFERENCE = 101
+_BRACED_LIST = 119
 _BUILT_IN = range(3, 24)
 _ATOMIC = 177
 _WITH_PLACE = 1
@@ -140,17 +147,36 @@ def children(cursor: Cursor) -> list[Cursor]:
 
 
 @_Visitor  # type: ignore[untyped-decorator]
-def _count_reference(child: Cursor, _parent: Cursor, counts: Counter[str]) -> int:
-    if child._kind_id == _REFERENCE:
-        counts[name(child)] += 1
-    return _VISIT_WITHIN
+def _select(child: Cursor, parent: Cursor, search: tuple[Container[int], list[Cursor]]) -> int:
+    kinds, found = search
+    if (code := child._kind_id) in kinds:
+        found.append(child)
+    is_data = code == _BRACED_LIST and parent._kind_id == _VARIABLE and _is_numbers(parent)
+    return _VISIT_NEXT if is_data else _VISIT_WITHIN
+
+
+def descendants(cursor: Cursor, kinds: Container[int]) -> list[Cursor]:
+    """Those of these kinds, in the order of the source. Large tables of numbers are passed over."""
+    found: list[Cursor] = []
+    _visit(cursor, _select, (kinds, found))
+    return found
+
+
+def _is_numbers(variable: Cursor) -> bool:
+    """Whether it is a large table that is initialised with numbers alone.
+
+    libclang prints a table, its macros expanded, many times faster than Python can visit it.
+    """
+    if _size(_type(variable)) <= LARGEST_INITIALISER:
+        return False
+    text = _text(on_deep_stack(lambda: _printed(variable, None)))
+    _, equals, initialiser = text.rpartition("}")[0].partition(" = {")
+    return bool(equals and _NUMBERS.fullmatch(initialiser))
 
 
 def references(cursor: Cursor) -> Counter[str]:
     """How often each name is used below a cursor, even in `sizeof` and in initialisers."""
-    counts: Counter[str] = Counter()
-    _visit(cursor, _count_reference, counts)
-    return counts
+    return Counter(map(name, descendants(cursor, {_REFERENCE})))
 
 
 def _text(string: _String) -> str:

@@ -14,7 +14,6 @@ from focus.frontend import libclang, zig
 from focus.frontend.parse import parse
 from focus.frontend.platform import Platform
 
-_LEAVES = frozenset({CursorKind.DECL_REF_EXPR.value, CursorKind.INTEGER_LITERAL.value})
 _MISSING_HEADER = re.compile(r"'(.+?)' file not found")
 _FILE_OPENERS = frozenset({"fopen", "fopen64", "freopen", "open", "open64", "creat"})
 _STRING_FILLERS = frozenset({"sprintf", "snprintf", "strcpy", "strncpy"})
@@ -309,11 +308,7 @@ def _find(roots: Sequence[Cursor], *kinds: CursorKind) -> Iterator[Cursor]:
     """The nodes of these kinds at or below the roots, in the order of the source."""
     wanted = {kind.value for kind in kinds}
     for root in roots:
-        pending = [root]
-        while pending:
-            cursor = pending.pop()
+        for cursor in (root, *libclang.descendants(root, wanted)):
             if cursor._kind_id in wanted:
                 cursor._tu = root._tu
                 yield cursor
-            if cursor._kind_id not in _LEAVES:
-                pending += reversed(libclang.children(cursor))
