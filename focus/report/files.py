@@ -19,7 +19,7 @@ def require_writable(path: Path, *, ours: bool) -> None:
     with writing(path):
         if os.path.lexists(path) and not ours:
             kind = "is a folder" if path.is_dir() else "exists, and focus didn't write it"
-            raise FocusError(f"{path} {kind}. Give --out another place.")
+            raise FocusError(f"{path} {kind}. Name another place.")
         path.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=path.parent).close()
 
@@ -50,6 +50,4 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise FocusError(
-            f"Can't write {path}: {error.strerror}. Give --out another place."
-        ) from error
+        raise FocusError(f"Can't write {path}: {error.strerror}. Name another place.") from error
