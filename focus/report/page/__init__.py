@@ -7,8 +7,6 @@ from pathlib import Path
 
 from focus.errors import choose
 from focus.report import files
-from focus.report.page.choice import choose_search
-from focus.report.page.findings import gather
 from focus.store.searches import Searches
 
 DEFAULT_PAGE = Path("focus-report.html")
@@ -32,6 +30,10 @@ def write_report(
     plots: str | None = None,
 ) -> Report:
     """Report the latest search of `program`, or of any. `plots` is `png` or `svg`."""
+    # These load most of focus, which those who import only `page.text` shouldn't wait for.
+    from focus.report.page.choice import choose_search
+    from focus.report.page.findings import gather
+
     if plots is not None:
         choose("plot format", plots, dict.fromkeys(("png", "svg")))
     with closing(Searches(store)) as searches:
