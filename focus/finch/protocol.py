@@ -155,7 +155,7 @@ def _failure(
         f"${name}" for name in dict.fromkeys(names_in(command)) if name not in environment
     ]:
         lines.append(f"Neither the benchmark nor the environment sets {', '.join(unset)}.")
-    if "PWD" in names_in(command):
+    if "PWD" in names_in(command) and not command.startswith("PWD="):
         lines.append("$PWD is $FINCH_HOME/evaluate, where commands run. Your files are in `..`.")
     if ended.timed_out:
         return Findings(Outcome.TIMEOUT, "\n".join([*lines, "--timeout allows more."]))

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -21,6 +22,7 @@ LONGEST_SPEC = 4 * MEGABYTE
 _STANDING_RANGES = {"difficulty": (0, 100), "age": (1, 1_000_000)}
 _NAMING_VARIABLES = ("benchmark", "bench", "name")
 
+_PROGRAM_IN_PWD = re.compile(r'\s*"?\$(?:PWD|\{PWD\})"?/([^\s";]+)')
 _BLANK = re.compile(r"(?:\s+|(?://|#)[^\n]*)*+")
 _NEWBENCH, _NUMBER = re.compile(r"newbench\b"), re.compile(NUMBER)
 _OPEN, _CLOSE, _EQUALS, _COMMA, _SEMICOLON = (re.compile(re.escape(mark)) for mark in "{}=,;")
@@ -42,11 +44,34 @@ class Benchmark:
 
     @property
     def text(self) -> str:
-        return "\n".join(command for commands in self.commands.values() for command in commands)
+        return self.text_of(*PHASES)
+
+    def text_of(self, *phases: str) -> str:
+        return "\n".join(command for phase in phases for command in self.commands.get(phase, ()))
 
 
 def read_spec(path: Path) -> tuple[Benchmark, ...]:
-    return parse_spec(read_text(path, LONGEST_SPEC), str(path))
+    """`$PWD` is the shell's, unless the compiler can be found only from the current folder."""
+    benchmarks = parse_spec(read_text(path, LONGEST_SPEC), str(path))
+    cleans_pwd = any("PWD" in names_in(each.text_of("clean")) for each in benchmarks)
+    if cleans_pwd or not any(map(_compiles_from_here, benchmarks)):
+        return benchmarks
+    return tuple(map(_anchored, benchmarks))
+
+
+def _compiles_from_here(benchmark: Benchmark) -> bool:
+    found = _PROGRAM_IN_PWD.match(benchmark.text_of("compile"))
+    program = Path(os.path.expandvars(found[1])) if found else Path()
+    return program.is_file() and program.name not in benchmark.text_of("setup", "profile")
+
+
+def _anchored(benchmark: Benchmark) -> Benchmark:
+    here = f"PWD={shlex.quote(str(Path.cwd()))}; "
+    commands = {
+        phase: tuple(here * ("PWD" in names_in(command)) + command for command in commands)
+        for phase, commands in benchmark.commands.items()
+    }
+    return replace(benchmark, commands=commands)
 
 
 def parse_spec(text: str, origin: str) -> tuple[Benchmark, ...]:

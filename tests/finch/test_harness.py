@@ -156,6 +156,20 @@ def test_a_set_up_like_the_manuals(bindir, proxycomp, write, monkeypatch):
     assert data.read_text() == "7"
 
 
+def test_pwd_is_the_starting_folder_if_the_compiler_is_only_there(proxycomp, write, monkeypatch):
+    text = 'newbench { $bin = "$PWD"; compile = "$bin/cc"; run = "cp \\"$PWD/a.in\\" fitness"; }'
+    path = write("it's/bench.spec", text)
+    data = write("it's/a.in", "7")
+    write("it's/cc", proxycomp.read_bytes()).chmod(0o700)
+    monkeypatch.chdir(path.parent)
+    assert evolve(path, **TINY).curve == [7]
+
+    path.write_text(text.replace("}", 'clean = "rm -f $PWD/*"; }'))
+    with pytest.raises(FocusError, match="PWD is"):
+        evolve(path, out="again", **TINY)
+    assert data.exists()
+
+
 def test_equal_expressions_are_measured_once_and_a_new_run_measures_anew(example, spec):
     path = spec(rf'{PROXY} run = "cat pfun.l >> \"$LOG\"";')
     (example / "seeds").write_text(
