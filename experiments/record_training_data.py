@@ -58,7 +58,6 @@ SIMULATED = (
     Round(70, "auto", 1),
     Round(50, "none", 1, MEASURED.__contains__),
     Round(50, "none", 2, MEASURED.__contains__),
-    Round(80, "auto", 2, lambda program: program not in MEASURED),
 )
 SHORT = (Round(40, "none", 0), Round(40, "auto", 1))
 SETS = {
