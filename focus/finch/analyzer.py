@@ -70,7 +70,7 @@ def analyze(
         raise FocusError(
             f"{graph} exists, and focus didn't write it. Name the graph with -dotfname."
         )
-    require_writable(graph, ours=True)
+    require_writable(graph, ours=True, option="-dotfname")
     benchmarks, found = read_spec(Path(benches)), []
     with (
         open_training_set(benchmarks, split(options)[1], progress) as training_set,

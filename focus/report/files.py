@@ -14,12 +14,12 @@ MARK = "focus report (focus-compiler)"
 _MARK_WITHIN = 2048
 
 
-def require_writable(path: Path, *, ours: bool) -> None:
+def require_writable(path: Path, *, ours: bool, option: str = "--out") -> None:
     """`ours` says that what is there, if anything, is focus's own."""
-    with writing(path):
+    with writing(path, option):
         if os.path.lexists(path) and not ours:
             kind = "is a folder" if path.is_dir() else "exists, and focus didn't write it"
-            raise FocusError(f"{path} {kind}. Name another place.")
+            raise FocusError(f"{path} {kind}. Give {option} another place.")
         path.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=path.parent).close()
 
@@ -46,8 +46,10 @@ def is_marked(path: Path, mark: str = MARK) -> bool:
 
 
 @contextlib.contextmanager
-def writing(path: Path) -> Iterator[None]:
+def writing(path: Path, option: str = "--out") -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise FocusError(f"Can't write {path}: {error.strerror}. Name another place.") from error
+        raise FocusError(
+            f"Can't write {path}: {error.strerror}. Give {option} another place."
+        ) from error
