@@ -79,7 +79,9 @@ def test_a_script_replays_every_channel_and_a_second_inlining_pass(advising, pro
     assert (tmp_path / "tuned").read_bytes() == built.path.read_bytes()
 
 
-@pytest.mark.skipif(not shutil.which("clang-22"), reason="needs clang-22 and lld-22")
+@pytest.mark.skipif(
+    not all(map(shutil.which, ("clang-22", "ld.lld-22"))), reason="needs clang-22 and lld-22"
+)
 @pytest.mark.parametrize(("function", "kept"), [("true", False), ("false", True)])
 def test_focus_cc_answers_in_the_user_s_own_build(project, write, monkeypatch, function, kept):
     steps = [f"inline-if:{function}", "evict-by:liverange_size"]

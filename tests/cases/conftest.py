@@ -12,7 +12,9 @@ static int weigh(const int *values, int count, int scale) {
 static int work(void) {
     int total = 0, count = size;
     for (int i = 0; i < count; i++) data[i] = i ^ count;
-    for (int round = 0; round < 20; round++) total ^= weigh(data + round, count, total & 7) + round;
+    /* With a constant bound, some recipes would unroll this up to the limit on a build. */
+    for (int round = 0; round < count / 15; round++)
+        total ^= weigh(data + round, count, total & 7) + round;
     return total;
 }
 """
