@@ -22,7 +22,7 @@ sys.path.append(str(Path(__file__).parents[1]))
 
 import tables
 from contest import measure, read_results, time_again
-from entrants import AUTO, ENTRANTS, NO_REWRITES, RIVAL, RIVAL_ON_FLAGS
+from entrants import ABLATIONS, AUTO, ENTRANTS, NO_REWRITES, RIVAL, RIVAL_ON_FLAGS
 from record_training_data import LISTS, MEASURED, ROOT, repeats
 
 from focus.errors import FocusError
@@ -46,7 +46,7 @@ class Event:
 _ALL = tuple(name for name in ENTRANTS if name != RIVAL_ON_FLAGS)
 EVENTS = {
     "au1500": Event({"target": "au1500"}, _ALL),
-    "c6713": Event({"target": "c6713"}, _ALL),
+    "c6713": Event({"target": "c6713"}, tuple(n for n in _ALL if n not in ABLATIONS)),
     "host": Event(
         {"target": "host", "toolchain": "gcc"}, (AUTO, RIVAL_ON_FLAGS), frozenset(LISTS["host"]), 20
     ),

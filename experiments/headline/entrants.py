@@ -78,6 +78,7 @@ def single_recipe(evidence: Evidence, rng: Random) -> Searcher:
 SHORT, LONG = (5, 5, 5), (50, 50, 50)
 AUTO, RIVAL, RIVAL_ON_FLAGS, RANDOM = "auto", "OpenTuner", "OpenTuner on flags", "Random"
 SINGLE, NO_REWRITES = "Best single recipe", "auto, no rewrites"
+DORMANT_KEPT, NO_TRAINING = ABLATIONS = "auto, dormant steps kept", "auto, no training"
 
 ENTRANTS = {
     AUTO: Entrant(drawing_from("auto"), LONG, timed=True),
@@ -88,8 +89,8 @@ ENTRANTS = {
     "Markov": Entrant(drawing_from("markov"), SHORT),
     "auto, all programs": Entrant(drawing_from("auto"), SHORT, looks_up=False),
     SINGLE: Entrant(single_recipe, (1,), looks_up=False),
-    "auto, dormant steps kept": Entrant(auto_ruling_out(lambda _: frozenset()), SHORT),
-    "auto, no training": Entrant(
+    DORMANT_KEPT: Entrant(auto_ruling_out(lambda _: frozenset()), SHORT),
+    NO_TRAINING: Entrant(
         lambda evidence, rng: RandomSearch(
             Brief(evidence.space, Auto(replace(evidence, records=(), examples=())), rng)
         ),

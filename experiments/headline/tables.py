@@ -74,9 +74,9 @@ def plot(tables: Mapping[str, Table], path: Path) -> None:
         for place, (title, table) in enumerate(tables.items(), 1):
             axes, counts = figure.add_subplot(1, len(tables), place), range(1, BUDGETS[-1] + 1)
             for name, colour in _LINES.items():
-                runs = [run for results in table.values() for run in results[name]]
-                label = "focus" if name == AUTO else name
-                axes.plot(counts, [speedup(runs, n) for n in counts], color=colour, label=label)
+                each = [results[name] for results in table.values()]
+                means = [geometric_mean(speedup(runs, n) for runs in each) for n in counts]
+                axes.plot(counts, means, color=colour, label="focus" if name == AUTO else name)
             axes.set(title=title, xlabel="Evaluations", xscale="log", ylim=(1, None))
             axes.set_xticks([1, 2, 5, 10, 25, 50], labels=["1", "2", "5", "10", "25", "50"])
             axes.minorticks_off()
