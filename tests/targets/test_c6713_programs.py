@@ -214,3 +214,8 @@ def test_a_chosen_function_counts_with_its_callees_until_a_longjmp(run):
     whole, part = run(WORK + text), run(WORK + text, function="chosen", profile=True)
     assert set(part.profile) == {"chosen", "inner", "longjmp"}
     assert part.measurements["speed"] == pytest.approx(whole.measurements["speed"] / 2, rel=0.1)
+
+
+def test_an_array_may_be_named_signal(run):
+    text = 'int signal[2] = {3, 4}; int main(void) { printf("%.1f", signal[0] * 0.5); return 0; }'
+    assert run(text, prelude="#include <stdio.h>\n").stdout == b"1.5"

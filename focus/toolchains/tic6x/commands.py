@@ -1,6 +1,7 @@
 """The command and the flags that build a binary for the C6713 simulator."""
 
 import hashlib
+import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,8 @@ COMPILE_FLAGS = ("-march=c67x", "--param=max-pending-list-length=10000")
 _RUNTIME = Path(__file__).with_name("runtime.c")
 _SCRIPT = Path(__file__).with_name("simulator.ld")
 _OBJECT = "focus-runtime.o"
+_YIELDING = "--weaken-symbol=signal"
+"""DSP programs often name an array so, and newlib's `printf` pulls in the function by `abort`."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,12 @@ def compiler() -> Compiler:
         shutil.copy(_SCRIPT, folder)
         flags = (*COMPILE_FLAGS, "-O2", "-ffunction-sections")
         process.run([command, *flags, "-c", _RUNTIME, "-o", folder / _OBJECT]).check()
+        found = process.run([command, *COMPILE_FLAGS, "-print-file-name=libc.a"]).check()
+        library, objcopy = os.fsdecode(found.stdout).strip(), f"{home}/bin/{TRIPLE}-objcopy"
+        process.run([objcopy, _YIELDING, library, folder / "libc.a"]).check()
 
-    digest = hashlib.sha256(_RUNTIME.read_bytes() + _SCRIPT.read_bytes()).hexdigest()
+    parts = _RUNTIME.read_bytes() + _SCRIPT.read_bytes() + _YIELDING.encode()
+    digest = hashlib.sha256(parts).hexdigest()
     identity = f"{ENTRY}-runtime-{digest[:12]}"
     runtime = cached(identity, build_runtime)
     link_flags = (
@@ -55,6 +62,7 @@ def compiler() -> Compiler:
         f"-T{runtime / _SCRIPT.name}",
         "-Wl,--gc-sections",
         str(runtime / _OBJECT),
+        f"-L{runtime}",
         "-lm",
     )
     return Compiler(command, COMPILE_FLAGS, link_flags, identity)
