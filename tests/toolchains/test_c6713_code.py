@@ -23,6 +23,11 @@ def test_a_load_waits_for_the_store_before_it_in_a_long_block():
     assert output(target="c6713", recipe=recipe, cflags=default) != right
 
 
+def test_a_conversion_before_a_branch_serves_both_arms():
+    program = Path(__file__).with_name("widen_before_branch.c")
+    assert focus.run(program, target="c6713").stdout == b"-9.5 42"
+
+
 @pytest.mark.parametrize("name", ["total", "qsort"])
 def test_size_has_no_zeros_and_no_namesake_from_the_library(write, name):
     program = write(

@@ -21,6 +21,7 @@ GCC_FILES = {
     "libgcc/config/c6x/t-elf": "LIB2ADDEH = a.c \\\n  b.S\n\nKEPT = 1\n",
     "gcc/config/c6x/c6x.md": '"<plusminus_insn>2\\\\t%0"\n [(set_attr "units62" "l")\n',
     "gcc/common/config/c6x/c6x-common.cc": "kept\n  { OPT_freciprocal_math },\nkept\n",
+    "gcc/config/c6x/c6x.cc": "case TYPE_MPY2:\n  if (kind == REG_DEP_OUTPUT)",
     "gcc/haifa-sched.cc": "priority (insn, true);",
 }
 
@@ -115,6 +116,7 @@ def test_mends_change_what_they_should_or_refuse(tmp_path):
         "LIB2ADDEH =\nLIB2_DIVMOD_EXCEPTION_FLAGS := -fno-exceptions\n\nKEPT = 1\n",
         '"<plusminus_insn>2\\\\t%0"\n [(set_attr "units62" "s")\n',
         "kept\nkept\n",
+        "case TYPE_DP2: case TYPE_MPY2:\n  if (kind == REG_DEP_OUTPUT)",
         "if (QUEUE_INDEX (insn) != QUEUE_SCHEDULED) priority (insn, true);",
     ]
     with pytest.raises(FocusError, match="Use GCC 12"):

@@ -17,7 +17,7 @@ from focus.toolchains.tic6x import sources as source_trees
 from focus.toolchains.tic6x.prerequisites import missing_prerequisites
 
 TRIPLE = "tic6x-elf"
-ENTRY = f"{TRIPLE}-2"
+ENTRY = f"{TRIPLE}-3"
 """The toolchain's folder in the cache. The number changes with the way it is built."""
 FREE_BYTES = 3 << 30
 LIMITS = process.Limits(seconds=6 * 3600)

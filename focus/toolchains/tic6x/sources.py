@@ -53,6 +53,13 @@ MENDS = (
         r'(<plusminus_insn>2\\\\t.*\n\s*\[\(set_attr "units62" )"[ls]"',
         r'\1"s"',
     ),
+    # The scheduler forgets that spdp takes two cycles. If one ends just after a branch that follows
+    # it, it is made to run only when that branch is not taken.
+    Mend(
+        "gcc/config/c6x/c6x.cc",
+        r"case TYPE_MPY2:(?=\s+if \(kind == REG_DEP_OUTPUT)",
+        r"case TYPE_DP2: \g<0>",
+    ),
     # For this processor alone GCC turns on -freciprocal-math. Then x / y is often inexact, 1 / 0.0
     # is not a number, and newlib's strtod misreads 0.3.
     Mend("gcc/common/config/c6x/c6x-common.cc", r"(?m)^.*OPT_freciprocal_math.*\n", ""),
