@@ -51,9 +51,6 @@ EVENTS = {
         {"target": "host", "toolchain": "gcc"}, (AUTO, RIVAL_ON_FLAGS), frozenset(LISTS["host"]), 20
     ),
     "au1500-size": Event({"target": "au1500", "objective": "size"}, (AUTO,), evals=25),
-    "host-size": Event(
-        {"target": "host", "toolchain": "gcc", "objective": "size"}, (AUTO,), evals=25
-    ),
 }
 PLOTTED = {"au1500": "Au1500, integer programs", "c6713": "C6713, all programs"}
 
