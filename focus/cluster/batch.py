@@ -5,11 +5,11 @@ import contextlib
 import itertools
 import logging
 import time
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, cast
 
 import dask
-from distributed import LocalCluster, Security
+from distributed import LocalCluster, Scheduler, SchedulerPlugin, Security
 
 from focus import process
 from focus.cluster.engine import ClusterError
@@ -52,12 +52,24 @@ def start(options: Options) -> Iterator[RemoteEngine]:
             cluster.sync(jobs.cancel)
 
 
+class _Arrivals(SchedulerPlugin):
+    """Notes each worker as it joins, since one may come and go between two looks."""
+
+    def __init__(self) -> None:
+        self.names: set[object] = set()
+
+    def add_worker(self, scheduler: Scheduler, worker: str) -> None:
+        self.names.add(scheduler.workers[worker].name)
+
+
 class _Jobs:
     """Replaces each job that ends, since training outlasts a queue's time limit."""
 
     def __init__(self, queue: Queue, cluster: LocalCluster, security: Security) -> None:
         self._queue, self._security = queue, security
-        self._scheduler: Any = cluster.scheduler
+        self._scheduler = cast("Scheduler", cluster.scheduler)
+        self._arrivals = _Arrivals()
+        self._scheduler.add_plugin(self._arrivals)
         self._numbers = itertools.count()
         self._submitted: set[Any] = set()
         self._submitting = asyncio.Lock()
@@ -85,9 +97,9 @@ class _Jobs:
             except (RuntimeError, ValueError, OSError) as error:
                 said = str(error).rpartition("stderr:")[2].strip()
                 return f"{job.submit_command} refused the job: {said}\n--dry-run shows its script."
-            worked = await self._follow(job)
+            await self._follow(job)
             await self._cancel(job)
-            if not worked:
+            if not _any_of(job, self._arrivals.names):
                 return self._never_joined(job)
 
     async def _submit(self, job: Any) -> None:
@@ -102,19 +114,19 @@ class _Jobs:
             await job.close()
         self._submitted.discard(job)
 
-    async def _follow(self, job: Any) -> bool:
-        """Wait for the job to end. Returns whether a worker of its ever joined."""
-        worked, silence, asked = False, _LOOK_SECONDS, time.monotonic()
+    async def _follow(self, job: Any) -> None:
+        """Wait for the job to end."""
+        silence, asked = _LOOK_SECONDS, time.monotonic()
         while True:
             await asyncio.sleep(_LOOK_SECONDS)
-            names = (f"{worker.name}-" for worker in self._scheduler.workers.values())
-            if any(name.startswith(f"{job.name}-") for name in names):
-                worked, silence = True, _LOOK_SECONDS
+            if _any_of(job, (worker.name for worker in self._scheduler.workers.values())):
+                silence = _LOOK_SECONDS
             elif time.monotonic() > asked + silence:
                 queued = await asyncio.to_thread(_is_queued, job)
                 # While the queue can't say, only a worker that stays away tells of its job's end.
-                if queued is False or (queued is None and worked and silence == _LONGEST_SILENCE):
-                    return worked
+                stays_away = silence == _LONGEST_SILENCE and _any_of(job, self._arrivals.names)
+                if queued is False or (queued is None and stays_away):
+                    return
                 silence, asked = min(2 * silence, _LONGEST_SILENCE), time.monotonic()
 
     def _never_joined(self, job: Any) -> str:
@@ -127,6 +139,11 @@ class _Jobs:
             f"Job {job.job_id} ended before its worker joined. A node must have this Python and "
             f"focus, and must {reach}. --directive='-o FILE' keeps the job's log."
         )
+
+
+def _any_of(job: Any, workers: Iterable[object]) -> bool:
+    """A job of several processes numbers its workers after its own name."""
+    return any(f"{name}-".startswith(f"{job.name}-") for name in workers)
 
 
 def _is_queued(job: Any) -> bool | None:

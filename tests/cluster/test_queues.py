@@ -12,6 +12,7 @@ from focus.cluster import ClusterError, job_script, open_engine
 from focus.errors import FocusError
 from focus.options import Options
 
+dask = pytest.importorskip("dask")
 psutil = pytest.importorskip("psutil")
 pytest.importorskip("focus.cluster.queues")
 
@@ -65,6 +66,20 @@ def test_pbs_workers_use_tls_on_loopback_and_are_replaced_and_deleted(pbs, event
     assert eventually(lambda: not psutil.pid_exists(second))
 
 
+def test_a_job_whose_worker_comes_and_goes_unwatched_is_replaced(pbs):
+    alive = 'grep State "/proc/$1/status" | grep -qv zombie'
+    pbs(qstat=f'touch "$TMPDIR/asked"; while {alive}; do sleep 0.05; done; {UNKNOWN}')
+    held_back = 'until [ -e "$TMPDIR/asked" ]; do sleep 0.05; done'
+    with (
+        dask.config.set({"jobqueue.pbs.job-script-prologue": [held_back]}),
+        open_engine(Options(cluster="pbs", jobs=1)) as engine,
+        engine.station(partial(contextlib.nullcontext, "/proc/self")) as call,
+    ):
+        first = int(call(os.readlink))
+        os.killpg(os.getpgid(first), signal.SIGKILL)
+        assert int(call(os.readlink)) != first
+
+
 @pytest.mark.parametrize(
     ("changed", "message"),
     [
@@ -105,8 +120,6 @@ def test_ctrl_c_is_left_alone():
 
 
 def test_dasks_settings_shape_the_job():
-    import dask
-
     with dask.config.set({"jobqueue.slurm.cores": 32, "jobqueue.slurm.queue": "long"}):
         script = job_script(Options(cluster="slurm", interface="ib0"))
     assert {"#SBATCH --cpus-per-task=32", "#SBATCH -p long"} <= {*script.splitlines()}
