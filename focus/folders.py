@@ -1,13 +1,16 @@
 """Where focus keeps things: the cache, and scratch folders that outlive no crash for long."""
 
+import atexit
 import contextlib
 import errno
 import fcntl
+import functools
 import json
 import os
 import shutil
 import stat
 import tempfile
+import time
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -21,8 +24,13 @@ from focus.errors import FocusError
 LEAST_ROOM = 16 << 20
 """A disk with fewer bytes free counts as full: a tool that fails deletes what it had written."""
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+MOST_KEPT = 2000
+"""Entries of one kind. The largest Aestimo study has half as many."""
+_SPARED_SECONDS = 7 * 24 * 3600
+"""An entry that was used so lately may belong to work that is yet to be resumed."""
 _LEAST_FILES = 16
-_SEAL = ".seal"
+_SEAL, _CLAIMS = ".seal", ".claims"
+_LOCK, _PARTIAL = ".lock", ".partial"
 
 
 class DiskFull(FocusError):
@@ -58,14 +66,15 @@ def cached(name: str, fill: Callable[[Path], None]) -> Path:
     """The cache entry `name`. If it is missing or damaged, one process fills it while others wait.
 
     A file that `fill` leaves empty may be written later. All others must stay as they are.
+    `claim` says which entries are evicted.
     """
-    entry = cache_folder() / name
+    entry = claim(name)
     if _is_intact(entry):
         return entry
-    partial = Path(f"{entry}.partial")
+    partial = Path(f"{entry}{_PARTIAL}")
     try:
         entry.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{entry}.lock"):
+        with FileLock(f"{entry}{_LOCK}"):
             if not _is_intact(entry):
                 try:
                     _remove(partial)
@@ -81,6 +90,58 @@ def cached(name: str, fill: Callable[[Path], None]) -> Path:
             f"Can't write the cache: {error}. Set FOCUS_CACHE to a folder that you can write to."
         ) from error
     return entry
+
+
+def claim(name: str) -> Path:
+    """The place of the cache entry `name`, which no other process evicts while this one lives.
+
+    What grows with use is named `kind/key`, and is evicted once it is stale. An entry with a plain
+    name, such as a C library, stays for good.
+    """
+    entry = cache_folder() / name
+    if entry.parent != cache_folder():
+        # The entry may be yet to come, and the cache may be one that can only be read.
+        with contextlib.suppress(OSError):
+            _lock(_claims(entry.parent), entry.name, fcntl.LOCK_SH)
+            os.utime(entry)
+    return entry
+
+
+@functools.cache
+def _claims(kind: Path) -> int:
+    """The file in which claims are locks. It stays open, since closing it would end them all."""
+    kind.mkdir(parents=True, exist_ok=True)
+    claims = os.open(kind / _CLAIMS, os.O_RDONLY | os.O_CREAT, 0o666)
+    # No sooner, or resumed work could evict the entries that it has yet to reach.
+    atexit.register(_evict, kind)
+    return claims
+
+
+def _lock(claims: int, key: str, mode: int) -> None:
+    """A byte stands for each entry, so that thousands of claims take one descriptor."""
+    fcntl.lockf(claims, mode, 1, zlib.crc32(os.fsencode(key)))
+
+
+def _evict(kind: Path) -> None:
+    with contextlib.suppress(OSError), (kind / _CLAIMS).open("r+b") as claims:
+        for key in _stale(kind):
+            with contextlib.suppress(BlockingIOError):  # It is claimed.
+                _lock(claims.fileno(), key, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                for suffix in ("", _PARTIAL, _LOCK):
+                    _remove(kind / f"{key}{suffix}")
+                _lock(claims.fileno(), key, fcntl.LOCK_UN)
+
+
+def _stale(kind: Path) -> list[str]:
+    """The keys that are neither among those used last, nor used lately."""
+    used: dict[str, float] = {}
+    for path in {*kind.iterdir()} - {kind / _CLAIMS}:
+        # A fill that failed or was killed leaves these with no entry.
+        key = path.name.removesuffix(_LOCK).removesuffix(_PARTIAL)
+        with contextlib.suppress(FileNotFoundError):
+            used[key] = max(used.get(key, 0), path.lstat().st_mtime)
+    surplus = sorted(used, key=used.__getitem__)[:-MOST_KEPT]
+    return [key for key in surplus if used[key] < time.time() - _SPARED_SECONDS]
 
 
 def _seal(entry: Path) -> None:

@@ -168,7 +168,7 @@ def test_a_torn_note_is_dropped_and_spoils_no_other(tmp_path, monkeypatch):
     monkeypatch.setenv("FOCUS_CACHE", str(tmp_path))
     Notes("key").add((), "first")
     Notes("key").add(("gvn", "licm"), "second")
-    (path,) = tmp_path.glob("*/notes")
+    (path,) = tmp_path.glob("*/key/notes")
     path.write_text(path.read_text().removesuffix(" licm ."))
     Notes("key").add(("adce",), "third")
     assert Notes("key").states == {(): "first", ("adce",): "third"}

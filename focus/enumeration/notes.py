@@ -10,7 +10,8 @@ class Notes:
     """A line for each recipe, with a break before and a stop after: a torn one spoils no other."""
 
     def __init__(self, key: str) -> None:
-        self._path = cached(f"states-{key}", lambda folder: (folder / "notes").touch()) / "notes"
+        folder = cached(f"states-found/{key}", lambda empty: (empty / "notes").touch())
+        self._path = folder / "notes"
         lines = self._path.read_text(encoding="utf-8", errors="replace").splitlines()
         whole = (line.removesuffix(_END).split() for line in lines if line.endswith(_END))
         self.states = {tuple(recipe): state for state, *recipe in whole}

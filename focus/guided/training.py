@@ -5,20 +5,16 @@ import gzip
 import hashlib
 import os
 import shlex
-import time
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
 
-from focus.folders import cache_folder, require_room
+from focus.folders import cache_folder, claim, require_room
 from focus.guided.profilers import Profiler
 from focus.program.records import Input
 from focus.toolchains.plan import OUTPUT, Generated, Task
 
-MOST_KEPT = 2000
-_SPARED_SECONDS = 7 * 24 * 3600
-"""A profile that was used so lately may belong to a search that is still running."""
 _SCRIPT = """\
 set -eu
 binary=$PWD/$1 profile=$PWD/$2 kept=$3
@@ -51,10 +47,11 @@ def profile(
     script = Generated("train.sh", os.fsencode(_SCRIPT.format(runs=runs, pack=profiler.pack)))
     training = Task("profile", ("sh", script, instrumented, OUTPUT))
     name = hashlib.sha256(f"{identity} {training.key}".encode()).hexdigest()[:32]
-    kept = cache_folder() / "profiles" / f"{name}.gz"
+    kept = claim(f"profiles/{name}.gz")
     if content := _recall(kept):
         return Generated(training.name, content)
-    _make_room(kept.parent)
+    with contextlib.suppress(FileNotFoundError):
+        require_room(cache_folder())  # Or a full disk would count as the recipe's failure.
     return replace(training, words=(*training.words, str(kept)))
 
 
@@ -64,25 +61,11 @@ def _recall(kept: Path) -> bytes:
         packed = kept.read_bytes()
     except OSError:
         return b""
-    with contextlib.suppress(OSError):  # A cache that is only read keeps its times.
-        os.utime(kept)
     with contextlib.suppress(gzip.BadGzipFile, EOFError, zlib.error):
         if content := gzip.decompress(packed):
             return content
     kept.unlink(missing_ok=True)
     return b""
-
-
-def _make_room(folder: Path) -> None:
-    """Drop the profiles that have gone unused for longest."""
-    # There may be no folder yet, and another focus may be doing the same.
-    with contextlib.suppress(OSError):
-        used = sorted((file.stat().st_mtime, file) for file in folder.iterdir())
-        for when, file in used[:-MOST_KEPT]:
-            if when < time.time() - _SPARED_SECONDS:
-                file.unlink()
-    with contextlib.suppress(FileNotFoundError):
-        require_room(cache_folder())  # Or a full disk would count as the recipe's failure.
 
 
 def _run(given: Input) -> Iterator[str]:

@@ -10,7 +10,7 @@ import pytest
 
 from focus.errors import FocusError
 from focus.evaluation.image import read_image
-from focus.guided import STEP, training
+from focus.guided import STEP
 from focus.process import Limits
 from focus.progress import QUIET
 from focus.report.fragments import export
@@ -94,28 +94,12 @@ def test_the_recipe_and_its_script_always_give_the_same_binary(sources, compiler
 
 def test_a_damaged_profile_is_trained_anew(sources, write, tmp_path, cache):
     toolchain, program = opened(sources, "gcc", stdin=write("side", "r"))
-    before = {*cache.glob("profiles/*")}
+    before = {*cache.glob("profiles/*.gz")}
     Workshop(tmp_path).keep(toolchain.plan(program, "-O2", GUIDED), Limits())
-    (kept,) = {*cache.glob("profiles/*")} - before
+    (kept,) = {*cache.glob("profiles/*.gz")} - before
     kept.write_bytes(kept.read_bytes()[:-20])
     Workshop(tmp_path).keep(toolchain.plan(program, "-O2", GUIDED), Limits())
     assert b"focus-unit-1.gcda" in gzip.decompress(kept.read_bytes())
-
-
-def test_the_profiles_that_were_not_used_for_longest_are_dropped(
-    sources, write, tmp_path, monkeypatch
-):
-    toolchain, program = opened(sources, "gcc", stdin=write("side", "r"))
-    monkeypatch.setenv("FOCUS_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(training, "MOST_KEPT", 1)
-    Workshop(tmp_path).keep(toolchain.plan(program, "-O2", GUIDED), Limits())
-    (used,) = tmp_path.glob("cache/profiles/*")
-    stale, recent = (write(f"cache/profiles/{name}.gz", "") for name in ("stale", "recent"))
-    os.utime(used, (1, 1))
-    os.utime(stale, (2, 2))
-    toolchain.plan(program, "-O2", GUIDED)
-    toolchain.plan(program, "-O3", GUIDED)
-    assert {*used.parent.iterdir()} == {used, recent}
 
 
 def test_a_users_own_build_trains_and_then_uses_its_profile(sources, compiler, write, monkeypatch):
@@ -144,3 +128,13 @@ def test_a_users_own_build_trains_and_then_uses_its_profile(sources, compiler, w
     shutil.rmtree(folder / "profile")
     subprocess.run(["./a.out"], input=b"l", cwd=folder, check=True, capture_output=True)
     assert not (folder / "profile").exists()
+
+
+def test_a_profile_that_is_recalled_counts_as_used(sources, write, tmp_path, monkeypatch):
+    toolchain, program = opened(sources, "gcc", stdin=write("side", "r"))
+    monkeypatch.setenv("FOCUS_CACHE", str(tmp_path / "cache"))
+    Workshop(tmp_path).keep(toolchain.plan(program, "-O2", GUIDED), Limits())
+    (kept,) = tmp_path.glob("cache/profiles/*.gz")
+    os.utime(kept, (1, 1))
+    toolchain.plan(program, "-O2", GUIDED)
+    assert kept.stat().st_mtime > 1
