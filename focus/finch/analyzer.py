@@ -23,6 +23,7 @@ from focus.progress import QUIET, Progress
 from focus.report.files import is_marked, require_writable
 
 _MARK = "// focus fanalyzer"
+_OPTION = "-dotfname"
 _DARK = 0.5
 """On a darker node the text is white."""
 
@@ -66,11 +67,11 @@ def analyze(
     if others:
         raise FocusError(f"{expr} holds {1 + len(others)} expressions, and -expr takes one.")
     graph = Path(dotfname or f"{Path(expr).stem}.dot")
-    if not dotfname and graph.exists() and not is_marked(graph, _MARK):
+    if not dotfname and graph.exists() and not is_marked(graph, _MARK, option=_OPTION):
         raise FocusError(
-            f"{graph} exists, and focus didn't write it. Name the graph with -dotfname."
+            f"{graph} exists, and focus didn't write it. Name the graph with {_OPTION}."
         )
-    require_writable(graph, ours=True, option="-dotfname")
+    require_writable(graph, ours=True, option=_OPTION)
     benchmarks, found = read_spec(Path(benches)), []
     with (
         open_training_set(benchmarks, split(options)[1], progress) as training_set,
@@ -89,7 +90,7 @@ def analyze(
     named = split_names(names, read_config(config, function.kind))
     reals, booleans = _arguments(notes, function)
     nodes = _profile(function, reals, booleans, named)
-    write_file(graph, dot(nodes))
+    write_file(graph, dot(nodes), option=_OPTION)
     return Analysis(formula(function, *named), reals.shape[1], nodes, graph)
 
 

@@ -19,8 +19,8 @@ def read_text(path: Path, limit: int) -> str:
     return text
 
 
-def write_file(path: Path, content: str | bytes) -> None:
+def write_file(path: Path, content: str | bytes, *, option: str = "--out") -> None:
     """In one step, so that a kill never leaves half a file."""
-    with writing(path):
+    with writing(path, option):
         path.parent.mkdir(parents=True, exist_ok=True)
-    replace(path, os.fsencode(content))
+    replace(path, os.fsencode(content), option=option)

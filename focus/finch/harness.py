@@ -144,7 +144,8 @@ class _Harness:
         write_file(state, annotated)
         write_file(self._out / "best.l", f"{best.expression}\n")
         if evolution.savepop:
-            write_file(self._out / f"{evolution.savepop}{generation.number}", annotated)
+            saved = self._out / f"{evolution.savepop}{generation.number}"
+            write_file(saved, annotated, option="-savepop")
         if evolution.quantize:
             write_file(self._out / "_fitnesses", self._landscape(evolution.quantize))
 

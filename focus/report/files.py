@@ -24,9 +24,9 @@ def require_writable(path: Path, *, ours: bool, option: str = "--out") -> None:
         tempfile.TemporaryFile(dir=path.parent).close()
 
 
-def replace(path: Path, content: bytes) -> None:
+def replace(path: Path, content: bytes, *, option: str = "--out") -> None:
     """In one step, so that a full disk leaves the last file whole."""
-    with writing(path), tempfile.TemporaryDirectory(dir=path.parent) as folder:
+    with writing(path, option), tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, path.name)
         draft.write_bytes(content)
         draft.replace(path)
@@ -37,8 +37,8 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def is_marked(path: Path, mark: str = MARK) -> bool:
-    with writing(path):
+def is_marked(path: Path, mark: str = MARK, *, option: str = "--out") -> bool:
+    with writing(path, option):
         if not path.is_file():
             return False
         with path.open("rb") as file:
@@ -47,6 +47,7 @@ def is_marked(path: Path, mark: str = MARK) -> bool:
 
 @contextlib.contextmanager
 def writing(path: Path, option: str = "--out") -> Iterator[None]:
+    """`option` is the one with which the user's command moves the file."""
     try:
         yield
     except OSError as error:

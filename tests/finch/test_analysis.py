@@ -75,3 +75,10 @@ def test_wrong_calls(example, spec):
     (example / "best.dot").write_text("mine")
     with pytest.raises(FocusError, match="Name the graph with -dotfname"):
         analyze("best.l", "bench.spec")
+
+
+def test_a_graph_that_cannot_be_written_is_blamed_on_its_own_option(example):
+    (example / "best.l").write_text("(darg $d0)")
+    (example / "folder").mkdir()
+    with pytest.raises(FocusError, match=r"Is a directory\. Give -dotfname another place"):
+        analyze("best.l", "bench.spec", dotfname="folder")

@@ -312,3 +312,10 @@ def test_a_cluster_evolves_the_same_function_and_reports_failures(example, spec)
 def test_usepbs_submits_pbs_jobs(cli):
     pytest.importorskip("dask_jobqueue")
     assert "#PBS" in cli("finch", "-usepbs", "--dry-run", "bench.spec").stdout
+
+
+@pytest.mark.parametrize(("name", "option"), [("out", "--out"), ("savepop", "-savepop")])
+def test_a_file_that_cannot_be_written_is_blamed_on_its_own_option(example, name, option):
+    below_a_file = str(example / "bench.spec" / "saved")
+    with pytest.raises(FocusError, match=f"Give {option} another place"):
+        evolve("bench.spec", gens=1, popsize=4, **{name: below_a_file})
