@@ -90,11 +90,11 @@ def _study_program(
         options = replace(options, toolchain="gcc")
         tuner, program = open_program(named, vars(options), progress)
     require_size(len(program.inputs))
-    stop, method = threading.Event(), Method(question.pairs, question.retime, options.seed)
-    with tuner.bench(program, stop) as bench:
+    method = Method(question.pairs, question.retime, options.seed)
+    with tuner.bench(program, threading.Event()) as bench:
         with progress.stage(f"Building {program.name} without a profile"):
             trials = Trials(bench, question.only, progress)
-        trials.train(options.workers, stop)
+        trials.train(options.workers)
         comparison = question.compare(Vectors.joined(trials.logs()))
         usable = [*trials.builds]
         tuned_on = [usable[row] for row in comparison.choice.representatives]

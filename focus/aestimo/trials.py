@@ -1,6 +1,5 @@
 """Trains and times on each input. What fails for one is noted, and the others go on."""
 
-import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -25,22 +24,18 @@ class Trials:
         if "-flto" in (bench.program.level or ""):
             self.notes.append("The builds leave out -flto, under which the records are not whole.")
 
-    def train(self, jobs: int, stop: threading.Event) -> None:
-        pool = ThreadPoolExecutor(jobs)
-        try:
-            with self._progress.stage("Training on each input", len(self._inputs)) as advance:
-                futures = [pool.submit(self.builder.trained_on, given) for given in self._inputs]
-                for at, future in enumerate(futures):
-                    try:
-                        self.builds[at] = future.result()
-                    except Unusable as why:
-                        self.failures[at] = str(why)
-                    advance(self.labels[at])
-        except BaseException:
-            stop.set()
-            raise
-        finally:
-            pool.shutdown(cancel_futures=True)
+    def train(self, jobs: int) -> None:
+        with (
+            self._bench.cutting_short(ThreadPoolExecutor(jobs)) as pool,
+            self._progress.stage("Training on each input", len(self._inputs)) as advance,
+        ):
+            futures = [pool.submit(self.builder.trained_on, given) for given in self._inputs]
+            for at, future in enumerate(futures):
+                try:
+                    self.builds[at] = future.result()
+                except Unusable as why:
+                    self.failures[at] = str(why)
+                advance(self.labels[at])
         if not self.builds:
             causes = "".join(f"\n{self._name(at)}: {why}" for at, why in self.failures.items())
             raise FocusError(f"No input trains a profile.{causes}")

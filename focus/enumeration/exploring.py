@@ -1,9 +1,8 @@
 """One enumeration from start to end. All that it finds is kept at once, so that it resumes."""
 
-import contextlib
 import os
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import Any
@@ -53,7 +52,7 @@ def enumerate_space(
         with (
             open_engine(tuner.options, progress) as engine,
             engine.evaluator(tuner, bench, baseline) as evaluator,
-            _cut_short(engine.pool(), bench) as pool,
+            bench.cutting_short(engine.pool()) as pool,
         ):
             found = _evaluate(shortest[1:], evaluator.evaluate, journal, pool, progress)
         journal.finish()
@@ -88,19 +87,6 @@ def _require_writable(path: Path) -> None:
             ) from error
 
 
-@contextlib.contextmanager
-def _cut_short(pool: Executor, bench: Bench) -> Iterator[Executor]:
-    """After an error or Ctrl-C, the thousands of jobs that wait must not run."""
-    try:
-        yield pool
-    except BaseException:
-        if bench.limits.stop:
-            bench.limits.stop.set()
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
 def _find_states(
     tuner: Tuner,
     bench: Bench,
@@ -124,7 +110,7 @@ def _find_states(
 
     # States are found here even if a cluster evaluates them, and --jobs then counts its cores.
     jobs = min(tuner.options.workers, len(os.sched_getaffinity(0)))
-    with _cut_short(ThreadPoolExecutor(jobs), bench) as pool:
+    with bench.cutting_short(ThreadPoolExecutor(jobs)) as pool:
         states = states_by_length(following, steps, find)
     shortest: dict[str, Recipe] = {}
     for recipe, state in states.items():

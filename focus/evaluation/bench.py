@@ -6,6 +6,7 @@ import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
 
@@ -126,6 +127,18 @@ class Bench:
     def timing(self) -> contextlib.AbstractContextManager[None]:
         """Hold off whatever could disturb this thread's runs."""
         return self._gate.timing(self.limits) if self._gate else contextlib.nullcontext()
+
+    @contextlib.contextmanager
+    def cutting_short(self, pool: Executor) -> Iterator[Executor]:
+        """After an error or Ctrl-C, the pool's running jobs stop, and those that wait never run."""
+        try:
+            yield pool
+        except BaseException:
+            if self.limits.stop:
+                self.limits.stop.set()
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def _working(self, limits: Limits, *, runs: bool) -> contextlib.AbstractContextManager[None]:
         if self._gate and self.noise and (runs or self.noise.local):
