@@ -3,7 +3,7 @@
 import hashlib
 import os
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from focus import process
@@ -43,19 +43,19 @@ def compiler() -> Compiler:
         raise FocusError(
             "The C6713's compiler is not installed. Run `focus toolchain install c6713`."
         )
-    command = home / "bin" / f"{TRIPLE}-gcc"
+    parts = _RUNTIME.read_bytes() + _SCRIPT.read_bytes() + _YIELDING.encode()
+    digest = hashlib.sha256(parts).hexdigest()
+    identity = f"{ENTRY}-runtime-{digest[:12]}"
+    gcc = Compiler(home / "bin" / f"{TRIPLE}-gcc", COMPILE_FLAGS, (), identity)
 
     def build_runtime(folder: Path) -> None:
         shutil.copy(_SCRIPT, folder)
         flags = (*COMPILE_FLAGS, "-O2", "-ffunction-sections")
-        process.run([command, *flags, "-c", _RUNTIME, "-o", folder / _OBJECT]).check()
-        found = process.run([command, *COMPILE_FLAGS, "-print-file-name=libc.a"]).check()
-        library, objcopy = os.fsdecode(found.stdout).strip(), f"{home}/bin/{TRIPLE}-objcopy"
-        process.run([objcopy, _YIELDING, library, folder / "libc.a"]).check()
+        process.run([gcc.command, *flags, "-c", _RUNTIME, "-o", folder / _OBJECT]).check()
+        found = process.run([gcc.command, *COMPILE_FLAGS, "-print-file-name=libc.a"]).check()
+        library = os.fsdecode(found.stdout).strip()
+        process.run([gcc.tool("objcopy"), _YIELDING, library, folder / "libc.a"]).check()
 
-    parts = _RUNTIME.read_bytes() + _SCRIPT.read_bytes() + _YIELDING.encode()
-    digest = hashlib.sha256(parts).hexdigest()
-    identity = f"{ENTRY}-runtime-{digest[:12]}"
     runtime = cached(identity, build_runtime)
     link_flags = (
         "-nostartfiles",
@@ -65,4 +65,4 @@ def compiler() -> Compiler:
         f"-L{runtime}",
         "-lm",
     )
-    return Compiler(command, COMPILE_FLAGS, link_flags, identity)
+    return replace(gcc, link_flags=link_flags)
