@@ -28,6 +28,7 @@ _HIGH_DESCRIPTOR = 200
 _LIBC = ctypes.CDLL(None, use_errno=True)
 _PIDFD_OPEN = 434
 """The number of the system call, which came with Linux 5.3."""
+_STARTS_UNDER_WAY: set[threading.Event] = set()
 
 Command = Sequence[str | Path]
 
@@ -107,18 +108,19 @@ def run(
         _pipe() as (lifeline, _),
         _pipe() as (leave, granting),
     ):
-        started = time.perf_counter()
         try:
-            child = subprocess.Popen(
-                _waiting_for(leave, words),
-                stdin=source,
-                stdout=stdout,
-                stderr=stderr,
-                cwd=folder,
-                env=environment,
-                start_new_session=True,
-                pass_fds=[lifeline, leave],
-            )
+            with _starting():
+                started = time.perf_counter()
+                child = subprocess.Popen(
+                    _waiting_for(leave, words),
+                    stdin=source,
+                    stdout=stdout,
+                    stderr=stderr,
+                    cwd=folder,
+                    env=environment,
+                    start_new_session=True,
+                    pass_fds=[lifeline, leave],
+                )
         except OSError as error:
             raise FocusError(f"Can't run {words[0]}: {error.strerror}.") from error
         try:
@@ -146,6 +148,24 @@ def run(
         )
         _require_room(finished, folder)
     return finished
+
+
+@contextlib.contextmanager
+def _starting() -> Iterator[None]:
+    """Waits for the children that other threads are starting.
+
+    Until its exec, a child holds each file that any thread was writing when it was forked, and
+    Linux refuses to run such a file.
+    """
+    for other in _STARTS_UNDER_WAY.copy():
+        other.wait()
+    own = threading.Event()
+    try:
+        _STARTS_UNDER_WAY.add(own)
+        yield
+    finally:
+        own.set()
+        _STARTS_UNDER_WAY.discard(own)
 
 
 @contextlib.contextmanager
@@ -204,7 +224,7 @@ def _restrict(pid: int, limits: Limits) -> None:
 
 
 def _wait(pid: int, deadline: float, limits: Limits) -> bool:
-    """Whether the process ended before the deadline."""
+    """Whether the process has ended, which is awaited until the deadline."""
     handle = _pidfd_open(pid)
     try:
         watch = select.poll()
@@ -213,7 +233,7 @@ def _wait(pid: int, deadline: float, limits: Limits) -> bool:
             if watch.poll(1000 * min(left, _STOP_CHECK_SECONDS)):
                 return True
             limits.raise_if_stopped()
-        return False
+        return bool(watch.poll(0))  # It may be this thread that was held up.
     finally:
         os.close(handle)
 

@@ -42,10 +42,24 @@ def test_children_never_outlive_the_call(ending, timed_out):
 
 def test_cpu_time_memory_and_output_are_limited():
     assert process.run(["sh", "-c", "while :; do :; done"], limits=Limits(cpu_seconds=1)).timed_out
-    hoard = [sys.executable, "-c", "bytearray(1 << 30)"]
+    # Only a shell command waits for its limits.
+    hoard = ["sh", "-c", 'exec "$0" -c "bytearray(1 << 30)"', sys.executable]
     assert "MemoryError" in process.run(hoard, limits=Limits(memory=200 * MEGABYTE)).messages
     flood = process.run(["yes"], limits=Limits(output=MEGABYTE))
     assert (flood.status < 0, len(flood.stdout)) == (True, MEGABYTE)
+
+
+def test_a_command_has_not_timed_out_because_focus_was_late_to_look(monkeypatch):
+    monkeypatch.setattr(process, "_restrict", lambda pid, limits: gone(pid))
+    assert not process.run(["true"], limits=Limits(seconds=1e-6)).timed_out
+
+
+def test_threads_can_run_the_binaries_that_they_have_just_written(tmp_path):
+    def status(number):
+        return process.run([shutil.copy(shutil.which("true"), tmp_path / str(number))]).status
+
+    with ThreadPoolExecutor(4) as pool:
+        assert {*pool.map(status, range(200))} == {0}
 
 
 def test_a_stop_ends_the_wait():
