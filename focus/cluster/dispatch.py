@@ -120,7 +120,8 @@ class Dispatcher:
         sent = self._submit(operator.call, post.stations[worker], request, on=worker)
         self._sent[sent] = worker
         try:
-            reply: Reply = pickle.loads(await sent)
+            # Dask fetches several replies in one task, so cancelling one wait would end the others.
+            reply: Reply = pickle.loads(await asyncio.shield(sent))
         except (KilledWorker, futures.CancelledError):
             post.stations.pop(worker, None)
             return None
