@@ -64,7 +64,9 @@ class Clock(Progress):
                 self._standard.add(digest)
             gain = 1 if digest in self._standard else self.gain(launch.args)
             speed = self.pace / gain * rng.uniform(0.999, 1.001)
-            return replace(run(host, launch), measurements={"speed": speed})
+            # In so short a run, chance decides whether any sample falls in main.
+            profile = {"main": speed} if launch.profile else {}
+            return replace(run(host, launch), measurements={"speed": speed}, profile=profile)
 
         monkeypatch.setattr(Host, "run", dictated)
 

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from focus.aestimo import wording
 from focus.aestimo.study import aestimo
 from focus.errors import FocusError
+from focus.targets.host import Host
 
 MOODY = """\
 #include <stdio.h>
@@ -28,6 +30,19 @@ int main(int argc, char **argv) {
     return mood == 'e';
 }
 """
+
+
+@pytest.fixture(autouse=True)
+def only_fast_is_too_short(monkeypatch):
+    """Otherwise the machine's speed and load would decide which inputs can be timed."""
+    run = Host.run
+
+    def judged(host, launch):
+        ran = run(host, launch)
+        shortest = ran.measurements["speed"] * (2 if launch.args == ("fast",) else 0.5)
+        return replace(ran, noise=replace(ran.noise, shortest=shortest))
+
+    monkeypatch.setattr(Host, "run", judged)
 
 
 @pytest.fixture(scope="module")

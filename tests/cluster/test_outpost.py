@@ -80,7 +80,7 @@ def test_shrinking_compiles_once_and_then_only_links(sent, monkeypatch):
     assert ["ld.lld" in command for command in ran] == [True]
 
 
-def test_a_like_machine_times_against_its_own_run_of_the_baseline(sent):
+def test_a_like_machine_times_against_its_own_run_of_the_baseline(sent, any_run_can_be_timed):
     with sent(4_000_000, target="host") as (orders, expected), orders.carry_out() as outpost:
         outpost.bench.tally.take()
         report = outpost.evaluate(RECIPE)

@@ -4,9 +4,9 @@ import contextlib
 import operator
 import os
 import signal
+import subprocess
 import tempfile
 import threading
-import time
 from functools import partial
 from pathlib import Path
 
@@ -92,7 +92,7 @@ def test_sources_headers_and_inputs_travel(cluster, tmp_path, monkeypatch):
     assert there.builds >= 3 + len(there.levels)
 
 
-def test_an_unlike_machine_builds_but_never_times(cluster, monkeypatch):
+def test_an_unlike_machine_builds_but_never_times(cluster, monkeypatch, any_run_can_be_timed):
     source = lay_out(cluster.hidden, {"timed.c": SUM}) / "timed.c"
     options = {"target": "host", "cflags": "-DROUNDS=60000", "scheduler": cluster.address}
     tuner, program = open_program(source, options, QUIET)
@@ -143,15 +143,18 @@ def test_a_workers_error_reaches_the_caller_and_its_folder_goes(cluster, eventua
     assert eventually(lambda: not folder.exists())
 
 
-def test_a_stopped_call_waits_for_no_worker(cluster):
+def test_a_stopped_call_waits_for_no_worker(cluster, write):
+    held = write("held", "")
+    wait = ["timeout", "60", "sh", "-c", 'while [ -e "$0" ]; do sleep 0.01; done', held]
     stop = threading.Event()
     stop.set()
     with (
         open_engine(Options(scheduler=cluster.address)) as engine,
-        engine.station(partial(contextlib.nullcontext, 1), stop) as call,
+        engine.station(partial(contextlib.nullcontext, wait), stop) as call,
         pytest.raises(Stopped),
     ):
-        call(time.sleep)
+        call(subprocess.run)
+    held.unlink()
 
 
 class Midway(Progress):
@@ -159,21 +162,25 @@ class Midway(Progress):
 
     def __init__(self, evaluation, action):
         self.left, self.action, self.open, self.most_open = evaluation, action, 0, 0
+        self._counting = threading.Lock()
 
     @contextlib.contextmanager
     def stage(self, title, total=None):
         def advance(standing):
-            self.left -= title.startswith("Searching")
-            if self.left == 0:
-                self.left = -1
-                self.action()
+            with self._counting:
+                self.left -= title.startswith("Searching")
+                if self.left == 0:
+                    self.left = -1
+                    self.action()
 
-        self.open += (own := title.startswith(("Measuring", "Searching")))
-        self.most_open = max(self.most_open, self.open)
+        with self._counting:
+            self.open += (own := title.startswith(("Measuring", "Searching")))
+            self.most_open = max(self.most_open, self.open)
         try:
             yield advance
         finally:
-            self.open -= own
+            with self._counting:
+                self.open -= own
 
 
 @pytest.fixture
