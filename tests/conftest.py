@@ -1,9 +1,11 @@
 import itertools
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from focus.frontend.platform import AU1500
 from focus.process import Limits
@@ -11,6 +13,13 @@ from focus.program.records import Program, Source
 from focus.progress import QUIET
 from focus.toolchains.llvm import Llvm
 from focus.toolchains.workshop import Workshop
+
+# A busy machine or a garbage collection is no fault of an example.
+settings.register_profile("untimed", deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("untimed")
+
+# A script's background job ignores Ctrl-C, and so would every focus that the tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -132,10 +132,13 @@ def talk(script, folder, adviser=None, limits=LIMITS):
     ],
 )
 def test_a_compiler_may_die_at_any_point(tmp_path, said):
-    before = {*Path("/proc/self/fd").iterdir()}, threading.active_count()
+    def held():
+        return {*Path("/proc/self/fd").iterdir(), *threading.enumerate()}
+
+    before = held()
     done, _ = talk(f"{said}; kill -SEGV $$", tmp_path)
     assert done.status == -11
-    assert ({*Path("/proc/self/fd").iterdir()}, threading.active_count()) == before
+    assert held() <= before  # What earlier tests left may go at any time.
     assert not [*tmp_path.iterdir()]
 
 

@@ -6,11 +6,13 @@ import os
 import signal
 import sqlite3
 import subprocess
+import threading
 import time
 
 import pytest
 
 import focus
+from focus.progress import Progress
 from focus.search import SEARCHERS
 
 QUICK = {"evals": 3, "shrink": False}
@@ -107,8 +109,24 @@ def test_a_search_that_is_cut_short_goes_on(command, kernel, tmp_path, how):
         assert trail(so_far) == trail(whole)[: len(so_far["curve"])] != []
 
 
-def test_the_time_limit_ends_a_search_with_the_best_so_far(kernel):
-    result = focus.search(kernel(), evals=100_000, time=5, model="none")
+def test_the_time_limit_ends_a_search_with_the_best_so_far(kernel, monkeypatch):
+    evaluated = threading.Event()
+
+    class Watcher(Progress):
+        def stage(self, title, total=None):
+            searching = title.startswith("Searching")
+            return contextlib.nullcontext(lambda standing: searching and evaluated.set())
+
+    class FromTheFirstEvaluation(threading.Timer):
+        """No limit is both short and sure to outlast the baseline, as on a cold cache."""
+
+        def run(self):
+            while not (evaluated.is_set() or self.finished.wait(0.01)):
+                pass
+            super().run()
+
+    monkeypatch.setattr(threading, "Timer", FromTheFirstEvaluation)
+    result = focus.search(kernel(), evals=100_000, time=0.2, model="none", progress=Watcher())
     assert result.ending == "time"
     assert 0 < len(result.evaluations) < 100_000
 

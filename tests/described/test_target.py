@@ -93,7 +93,7 @@ def test_arguments_and_input_arrive_as_they_are(board, run, tmp_path):
 def test_a_binarys_own_failure_is_an_outcome(board, run, text, outcome, cause):
     target = board()
     run(target, GOOD)
-    done = run(target, text, seconds=0.5)
+    done = run(target, text, seconds=0.5 if outcome is Outcome.TIMEOUT else 30)
     assert done.outcome is outcome
     assert cause in done.cause
 
@@ -105,7 +105,7 @@ def test_a_board_that_fails_is_no_outcome(board, run, home, keys, state, said):
     run(target, GOOD)
     (home / state).touch()
     with pytest.raises(FocusError, match=f"(?s)b has stopped working.*{said}"):
-        run(target, GOOD, seconds=0.2)
+        run(target, GOOD, seconds=0.2 if state == "hung" else 30)
 
 
 def test_a_passing_glitch_is_not_held_against_the_binary(board, run, home):
@@ -135,7 +135,7 @@ def test_jobs_lets_runs_overlap(board, run, tmp_path):
     meet = "touch {0}/{1}; until [ -e {0}/{2} ]; do sleep 0.01; done"
     texts = [meet.format(tmp_path, *names) for names in ("ab", "ba")]
     with ThreadPoolExecutor(2) as pool:
-        runs = [*pool.map(lambda text: run(target, text, seconds=5), texts)]
+        runs = [*pool.map(lambda text: run(target, text), texts)]
     assert {done.outcome for done in runs} == {Outcome.OK}
 
 

@@ -19,6 +19,7 @@ from focus.progress import QUIET
 from focus.recipe import Outcome
 from focus.targets.base import Launch
 from focus.targets.host import Host, machine
+from focus.targets.host.tools import tools
 from focus.toolchains import open_toolchain
 from focus.toolchains.workshop import Workshop
 
@@ -76,6 +77,7 @@ def actor(tmp_path_factory):
     (folder / "actor.c").write_text(ACTOR)
     toolchain = open_toolchain("llvm", HOST)
     toolchain.set_up(QUIET)
+    tools()  # On a cold cache, this could use up a test's wait for the actor.
     program = Program("actor", "actor", (Source(folder / "actor.c"),), digest="")
     return Workshop(folder).keep(toolchain.plan(program, "-O0", ()), Limits()).path
 
