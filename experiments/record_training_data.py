@@ -2,8 +2,8 @@
 
     python experiments/record_training_data.py [SET...]
 
-The first round is blind. In each later one, `auto` searches every program with what the rounds
-before found on it and on the others. The host's sets for speed need a quiet machine.
+Each round adds a search of every program to the round before. The first is blind, and `auto` learns
+from the earlier ones. The host's sets for speed need a quiet machine.
 """
 
 import argparse
@@ -11,20 +11,23 @@ import math
 import os
 import shutil
 import tomllib
-from collections.abc import Callable
+from collections.abc import Collection
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import fmean
 from typing import Any
 
 import focus
+from focus.evaluation.objective import Objective
+from focus.evaluation.timing import rescale
 from focus.folders import cache_folder
 from focus.learning import gains
 from focus.progress import QUIET
 from focus.store.archive import read_archives, write_archive
 from focus.store.database import Store
+from focus.store.records import History
 from focus.tuner import open_program
 from focus.tuning import tune
 
@@ -40,7 +43,10 @@ class Round:
     evals: int
     model: str
     seed: int
-    only: Callable[[str], bool] = lambda program: True
+    only: Collection[str] = ()
+    """The programs that take part, if not all."""
+    held_out: bool = False
+    """The recipes are then those that a new program gets first, so a model learns how they fare."""
 
 
 @dataclass(frozen=True)
@@ -56,8 +62,12 @@ class Set:
 SIMULATED = (
     Round(50, "none", 0),
     Round(70, "auto", 1),
-    Round(50, "none", 1, MEASURED.__contains__),
-    Round(50, "none", 2, MEASURED.__contains__),
+    Round(50, "none", 1, MEASURED),
+    Round(50, "none", 2, MEASURED),
+    Round(700, "none", 3, LISTS["dsp"]),
+    Round(20, "auto", 2, held_out=True),
+    Round(20, "auto", 3, held_out=True),
+    Round(41, "auto", 4),
 )
 SHORT = (Round(40, "none", 0), Round(40, "auto", 1))
 SETS = {
@@ -76,40 +86,60 @@ def repeats(source: Path, toolchain: str) -> int:
     return 2 ** math.ceil(math.log2(TRIAL_REPEATS * HOST_MICROSECONDS / trial.cost))
 
 
-def search(name: str, work: Path, number: int, source: Path) -> float:
-    """One program's part in one round. Returns its best speed-up so far."""
-    chosen, folder = SETS[name], work / name
-    this = chosen.rounds[number]
-    options = chosen.options | {"model": this.model, "evals": this.evals, "seed": this.seed}
+def search(chosen: Set, this: Round, folder: Path, source: Path, earlier: list[History]) -> History:
+    options = chosen.options | {"jobs": 1, "shrink": False, "held_out": this.held_out}
+    options |= {"model": this.model, "evals": this.evals, "seed": this.seed}
     if chosen.timed:
         # Measured once, since other arguments would make another subject.
-        count = folder / f"{source.stem}.repeats"
+        count = folder.with_name(f"{source.stem}.repeats")
         if not count.exists():
             count.write_text(str(repeats(source, options["toolchain"])))
         options["args"] = count.read_text()
-    tuner, program = open_program(source, options | {"jobs": 1, "shrink": False}, QUIET)
-    earlier = read_archives(folder / f"round-{number - 1}")
-    tuner.shipped = [h for h in earlier if h.subject.program not in {*MEASURED, program.name}]
-    done = folder / f"{source.stem}.round-{number}"
+    tuner, program = open_program(source, options, QUIET)
+    tuner.shipped = [h for h in earlier if h.subject.program not in MEASURED - {program.name}]
     with Store(folder / f"{source.stem}.sqlite") as store:
-        if not done.exists() and this.only(source.stem):
-            tune(tuner, program, store)
+        tune(tuner, program, store)
         history = store.histories()[-1]
-        if not done.exists():
-            write_archive(history, folder / f"round-{number}")
-            done.touch()
-        return math.exp(max(0, *(gain for _, gain in gains(history, tuner.objective))))
+        return History(history.subject, history.evaluations().copy)
+
+
+def joined(old: History, new: History) -> History:
+    before, scales = old.evaluations(), (old.subject.baseline, new.subject.baseline)
+    if scales[0] != scales[1]:  # The host's speed differs from one round to the next.
+        before = [replace(e, measurements=rescale(e.measurements, *scales)) for e in before]
+    by_recipe = {each.recipe: each for each in [*before, *new.evaluations()]}
+    return History(new.subject, lambda: [*by_recipe.values()])
+
+
+def take_part(name: str, work: Path, number: int, source: Path) -> None:
+    """Write the program's archive for one round, unless that is done."""
+    chosen, folder = SETS[name], work / name / f"round-{number}"
+    if (done := folder / f"{source.stem}.done").exists():
+        return
+    this, earlier = chosen.rounds[number], read_archives(work / name / f"round-{number - 1}")
+    own = [history for history in earlier if history.subject.program == source.stem]
+    if not this.only or source.stem in this.only:
+        own.append(search(chosen, this, folder, source, earlier))
+    write_archive(reduce(joined, own), folder)
+    done.touch()
+
+
+def best_speedup(folder: Path, name: str) -> float:
+    """The geometric mean over the programs."""
+    objective = Objective.parse(SETS[name].options.get("objective", "speed"))
+    best = (max(0, *dict(gains(history, objective)).values()) for history in read_archives(folder))
+    return math.exp(fmean(best))
 
 
 def record(name: str, given: argparse.Namespace) -> None:
     sources = sorted(ROOT.glob("corpus/*/*.c"))
-    (given.work / name).mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(1 if SETS[name].timed else given.jobs) as pool:
         for number in range(len(SETS[name].rounds))[: given.rounds]:
-            best = [*pool.map(partial(search, name, given.work, number), sources)]
-            print(f"{name}, round {number + 1}: {geometric_mean(best):.3f}x", flush=True)
+            (folder := given.work / name / f"round-{number}").mkdir(parents=True, exist_ok=True)
+            [*pool.map(partial(take_part, name, given.work, number), sources)]
+            print(f"{name}, round {number + 1}: {best_speedup(folder, name):.3f}x", flush=True)
     shutil.rmtree(given.out / name, ignore_errors=True)
-    shutil.copytree(given.work / name / f"round-{number}" / name, given.out / name)
+    shutil.copytree(folder / name, given.out / name)
 
 
 def main() -> None:
