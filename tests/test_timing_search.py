@@ -176,3 +176,11 @@ def test_contributions_are_the_cost_without_each_step(corpus):
             assert read_image(built.path).digest != result.best.evaluation.binary
     sizes, speeds = ([e.measurements[name] for e in result.pareto] for name in ("size", "speed"))
     assert (sizes, speeds) == (sorted({*sizes}), sorted({*speeds}, reverse=True))
+
+
+def test_a_search_resumes_though_only_its_second_run_is_profiled(program, clock, monkeypatch):
+    with monkeypatch.context() as unprofiled:
+        unprofiled.setattr("focus.evaluation.baseline.heat", lambda observations: None)
+        first = focus.search(program(), progress=clock, **HOST)
+    again = focus.search(program(), progress=clock, **HOST)
+    assert (again.subject.key, again.recalled) == (first.subject.key, len(first.evaluations))
