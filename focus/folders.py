@@ -174,7 +174,8 @@ def scratch(parent: Path | None = None) -> Iterator[Path]:
             found = left.lstat()
             if stat.S_ISDIR(found.st_mode) and found.st_uid == os.getuid():
                 with _hold(left):
-                    _remove(left)
+                    # Renamed first, or its maker could come to hold it once it is half removed.
+                    _remove(left.rename(f"{left}-left"))
     require_room(parent)
     try:
         held = None

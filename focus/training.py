@@ -63,18 +63,20 @@ class _Searches:
         return tuner.options.model == BLIND and exact and not tuner.options.time
 
     def _overlapping(self, programs: deque[Program]) -> Iterator[_Finished]:
-        running: dict[Future[_Finished], Deadline] = {}
+        running: set[Future[_Finished]] = set()
+        deadlines: list[Deadline] = []
         with ThreadPoolExecutor(_MOST_AT_ONCE) as threads:
             try:
                 while programs or running:
                     if programs and self._has_room(len(running)):
-                        program, deadline = programs.popleft(), self._deadline()
-                        running[threads.submit(self._search, program, deadline)] = deadline
+                        # Noted first, so that Ctrl-C finds no search that it can't stop.
+                        deadlines.append(self._deadline())
+                        running.add(threads.submit(self._search, programs.popleft(), deadlines[-1]))
                     for search in wait(running, _LOOK_SECONDS, FIRST_COMPLETED).done:
-                        del running[search]
+                        running.remove(search)
                         yield search.result()
             finally:
-                for deadline in running.values():
+                for deadline in deadlines:
                     deadline.interrupt()
 
     def _has_room(self, searches: int) -> bool:

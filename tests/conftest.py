@@ -2,6 +2,7 @@ import itertools
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from focus.frontend.platform import AU1500
 from focus.process import Limits
 from focus.program.records import Program, Source
 from focus.progress import QUIET
+from focus.targets.host import meters
 from focus.toolchains.llvm import Llvm
 from focus.toolchains.workshop import Workshop
 
@@ -26,6 +28,12 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def private_store(tmp_path, monkeypatch):
     """No test reads or writes the store of whoever runs it."""
     monkeypatch.setenv("FOCUS_STORE", str(tmp_path / "default-store" / "store.sqlite"))
+
+
+@pytest.fixture
+def any_run_can_be_timed(monkeypatch):
+    """A fast machine would find a test's program too short."""
+    monkeypatch.setattr(meters, "CLOCK", replace(meters.CLOCK, shortest=0))
 
 
 @pytest.fixture(scope="session")

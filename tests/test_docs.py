@@ -161,6 +161,7 @@ def run_line(line, monkeypatch):
 
 
 @each([page for page in PAGES if blocks(page, "sh", "python")])
+@pytest.mark.usefixtures("any_run_can_be_timed")
 def test_the_commands_run(page, write, tmp_path, monkeypatch):
     """In the page's order, since later ones use what earlier ones made."""
     lines = [line for line in shell_lines(page) if not NEVER_RUN.search(line + " ")]

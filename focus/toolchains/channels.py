@@ -115,7 +115,8 @@ class _Questions(io.FileIO):
 
     def readinto(self, buffer: Any, /) -> int:
         while not self._watch.poll(_LOOK_MILLISECONDS):
-            if self._over.is_set():
+            # The last words may have come after the poll.
+            if self._over.is_set() and not self._watch.poll(0):
                 return 0
         return super().readinto(buffer)
 

@@ -3,12 +3,9 @@ import os
 import subprocess
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
-
-from focus.targets.host import meters
 
 DASK = [sys.executable, "-m", "dask"]
 ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -81,12 +78,6 @@ def cluster(tmp_path_factory, llvm):
         yield made
     finally:
         made.close()
-
-
-@pytest.fixture
-def any_run_can_be_timed(monkeypatch):
-    """A fast machine would find a test's program too short."""
-    monkeypatch.setattr(meters, "CLOCK", replace(meters.CLOCK, shortest=0))
 
 
 @pytest.fixture
