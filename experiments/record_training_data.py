@@ -64,10 +64,10 @@ SIMULATED = (
     Round(70, "auto", 1),
     Round(50, "none", 1, MEASURED),
     Round(50, "none", 2, MEASURED),
-    Round(700, "none", 3, LISTS["dsp"]),
     Round(20, "auto", 2, held_out=True),
     Round(20, "auto", 3, held_out=True),
     Round(41, "auto", 4),
+    Round(700, "none", 3, LISTS["dsp"]),
 )
 SHORT = (Round(40, "none", 0), Round(40, "auto", 1))
 SETS = {

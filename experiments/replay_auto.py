@@ -1,6 +1,6 @@
 """Tries other settings of the model `auto` in seconds, by replay on recorded evaluations.
 
-    python experiments/replay_auto.py --target c6713 KINSHIP=2 "NOVELTY=0.02 NEIGHBOURS=59"
+    python experiments/replay_auto.py --target c6713 KINSHIP=2 "NOVELTY=0.02 NEIGHBOURS=24"
 
 Each program is held out in turn, and the model picks among the recipes recorded for it. Those that
 the headline is measured on are left out. The recipes were found on the program itself, so the
@@ -19,7 +19,7 @@ from record_training_data import MEASURED
 
 from focus import learning
 from focus.models.auto import belief, surrogate
-from focus.models.auto.encoding import Encoding
+from focus.models.encoding import Encoding
 from focus.options import Options
 from focus.progress import QUIET
 from focus.store.archive import SHIPPED, read_archives

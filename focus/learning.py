@@ -18,7 +18,7 @@ GOOD_SHARE = 0.9
 """A recipe is good on a program if it gets this share of the best gain seen on that program."""
 LEAST_GAIN = 0.005
 """A program that gained less has nothing to teach."""
-NEIGHBOURS = 24
+NEIGHBOURS = 64
 """One program's good recipes are much alike, so it takes many programs to show what works."""
 MOST_EVALUATIONS = 50_000
 """No further program is read after so many, so that a search starts soon on any store."""
@@ -48,7 +48,8 @@ class Teacher:
 
     @property
     def weight(self) -> float:
-        return self.gain / (_CLOSEST + self.distance)
+        """By the root, or a few programs with large gains would drown the rest."""
+        return math.sqrt(self.gain) / (_CLOSEST + self.distance)
 
 
 @dataclass(frozen=True)

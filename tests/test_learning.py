@@ -59,7 +59,7 @@ def test_steps_that_the_space_lacks_are_skipped():
 
 
 def test_the_nearest_programs_that_gained_teach_and_the_nearer_count_more():
-    histories = [*row(30), history(subject("flat", 1), ("a", 1000))]
+    histories = [*row(NEIGHBOURS + 6), history(subject("flat", 1), ("a", 1000))]
     lesson = learn(subject("new", 1.5), histories, SPEED, SPACE)
     assert [teacher.program for teacher in lesson.teachers] == [f"p{n}" for n in range(NEIGHBOURS)]
     assert lesson.teachers[0].weight > lesson.teachers[-1].weight

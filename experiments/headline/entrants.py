@@ -10,8 +10,8 @@ from rival import OpenTuner
 from focus.models import MODELS
 from focus.models.auto import Auto
 from focus.models.auto.belief import Prior
-from focus.models.auto.encoding import Encoding
 from focus.models.base import Evidence
+from focus.models.encoding import Encoding
 from focus.recipe import Recipe
 from focus.rewrites.catalogue import parse
 from focus.search.base import Brief, Searcher

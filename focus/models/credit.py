@@ -5,10 +5,11 @@ Most of a good recipe's twenty steps do little. A model that counts them all is 
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
+from focus.models.encoding import Encoding, effects
 from focus.recipe import Recipe
 
 LEAST_SHARE = 0.06
@@ -17,7 +18,6 @@ FEWEST_EVALUATIONS = 30
 """Fewer can't tell steps apart, so all are credited."""
 MOST_STEPS = 512
 """More than any toolchain has. Imported recipes may name any number."""
-_RIDGE = 3.0
 _WORST_GAIN = -0.1
 """How much slower than this a recipe is says little about which steps help."""
 
@@ -28,13 +28,8 @@ def credited(gained: Sequence[tuple[Recipe, float]]) -> set[str]:
     steps = sorted(step for step, _ in counts.most_common(MOST_STEPS))
     if len(gained) < FEWEST_EVALUATIONS:
         return {*steps}
-    column = {step: place for place, step in enumerate(steps)}
-    holds = np.zeros((len(gained), len(steps)))
-    for row, (recipe, _) in enumerate(gained):
-        holds[row, [column[step] for step in recipe if step in column]] = 1
-    holds -= holds.mean(axis=0)
+    holds = Encoding(steps, {}).rows([recipe for recipe, _ in gained])
     gains = np.maximum([gain for _, gain in gained], _WORST_GAIN)
-    effects = np.linalg.solve(holds.T @ holds + _RIDGE * np.eye(len(steps)), holds.T @ gains)
-    earners = {step for step in steps if effects[column[step]] > LEAST_SHARE * gains.max()}
+    earners = {*compress(steps, effects(holds, gains) > LEAST_SHARE * gains.max())}
     # A gain that no one step explains is still a gain.
     return earners or {*steps}

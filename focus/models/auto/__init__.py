@@ -14,8 +14,8 @@ import numpy as np
 
 from focus.models.auto.belief import Belief, Points, Prior
 from focus.models.auto.breeding import Breeder
-from focus.models.auto.encoding import Encoding
 from focus.models.base import FAILED, Evidence, Odds
+from focus.models.encoding import Encoding
 from focus.models.iid import Iid
 from focus.recipe import Recipe
 

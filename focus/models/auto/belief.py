@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from focus.models.auto.encoding import Array, Encoding
-from focus.models.auto.surrogate import Surrogate, likeness, relevance, shares, telling
+from focus.models.auto.surrogate import Likeness, Surrogate, relevance, shares, telling
 from focus.models.base import Record
+from focus.models.encoding import Array, Encoding
 
 KINSHIP = 0.5
 """The variance that comes from being more like some neighbours than others."""
@@ -92,12 +92,12 @@ class Belief:
 
     def _fit(self, tried: Points, wanted: Array) -> None:
         self._tried, self._wanted = tried, wanted
-        alike = likeness(tried.rows, tried.rows, self._relevance)
-        covariance = tried.spread @ tried.spread.T + NOVELTY * alike
+        self._likeness = Likeness(tried.rows, self._relevance)
+        covariance = tried.spread @ tried.spread.T + NOVELTY * self._likeness.of(tried.rows)
         self._inverse = np.linalg.inv(covariance + self._noise * np.eye(len(wanted)))
 
     def _forecast(self, points: Points) -> tuple[Array, Array]:
-        alike = likeness(points.rows, self._tried.rows, self._relevance)
+        alike = self._likeness.of(points.rows)
         covariance = points.spread @ self._tried.spread.T + NOVELTY * alike
         influence = covariance @ self._inverse
         mean = points.mean + influence @ (self._wanted - self._tried.mean)

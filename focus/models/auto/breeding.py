@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from random import Random
 
 from focus.models.base import Evidence, Odds
-from focus.recipe import Recipe
+from focus.recipe import Recipe, Step
 from focus.toolchains.base import effective
 
 _KEPT_OF_PARENT = 0.7
@@ -14,16 +14,14 @@ _TAKEN_OF_MATE = 0.4
 class Breeder:
     def __init__(self, evidence: Evidence, odds: Odds, seeds: Iterable[Recipe]) -> None:
         """`seeds` are the neighbours' best recipes."""
-        self._steps, self._length, self._odds = evidence.steps, evidence.space.length, odds
-        dormant = evidence.dormant()
+        self._length, self._odds, dormant = evidence.space.length, odds, evidence.dormant()
         self._active = [step for step in evidence.space.steps if step not in dormant]
-        self._allowed = {*self._active}
+        self._steps = {n: evidence.steps.get(n) or Step(n, "", ()) for n in self._active}
         self.seeds = [*dict.fromkeys(self.tidy(seed)[: self._length] for seed in seeds)]
 
     def tidy(self, steps: Iterable[str]) -> Recipe:
         """Without the steps that can do nothing."""
-        allowed = tuple(filter(self._allowed.__contains__, steps))
-        return effective(allowed, self._steps) if self._steps else allowed
+        return effective(tuple(steps), self._steps)
 
     def fresh(self, rng: Random) -> Recipe:
         return self.tidy(self._step(rng) for _ in range(self._length))

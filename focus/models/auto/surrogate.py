@@ -1,12 +1,12 @@
 """Predicts what any recipe would gain on one program, from the recipes that were tried on it."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from focus.models.auto.encoding import Array
+from focus.models.encoding import Array, effects
 
 MOST_ROWS = 256
 """A prediction's time grows with the rows kept."""
-_RIDGE = 3.0
 _NOISE = 0.05
 _WORST_SHARE = 0.3
 
@@ -18,12 +18,12 @@ class Surrogate:
         wanted = shares(gains, gains.max())
         self.relevance = relevance(rows, wanted)
         kept = telling(wanted)
-        self._rows, self._mean = rows[kept], wanted.mean()
-        covariance = likeness(self._rows, self._rows, self.relevance) + _NOISE * np.eye(len(kept))
-        self._weights = np.linalg.solve(covariance, wanted[kept] - self._mean)
+        self._likeness, self._mean = Likeness(rows[kept], self.relevance), wanted.mean()
+        covariance = self._likeness.of(rows[kept]) + _NOISE * np.eye(len(kept))
+        self._weights = np.linalg.solve(covariance, wanted[kept] - self._mean).astype(np.float32)
 
     def predict(self, rows: Array) -> Array:
-        predicted: Array = likeness(rows, self._rows, self.relevance) @ self._weights + self._mean
+        predicted: Array = self._likeness.of(rows) @ self._weights + self._mean
         return predicted
 
 
@@ -34,19 +34,23 @@ def shares(gains: Array, whole: float) -> Array:
 
 
 def relevance(rows: Array, wanted: Array) -> Array:
-    """How much each column matters: the size of its effect in a ridge regression."""
-    centred = rows - rows.mean(axis=0)
-    normal = centred.T @ centred + _RIDGE * np.eye(rows.shape[1])
-    return np.abs(np.linalg.solve(normal, centred.T @ wanted)).astype(np.float64)
+    """How much each column matters."""
+    return np.abs(effects(rows, wanted))
 
 
-def likeness(some: Array, others: Array, relevance: Array) -> Array:
-    """1 for equal recipes, and less for each relevant step in which two differ."""
-    weighted = (some * (2 * relevance)).astype(np.float32)
-    exponent = weighted @ others.T.astype(np.float32)
-    exponent -= (some @ relevance).astype(np.float32)[:, np.newaxis]
-    exponent -= (others @ relevance).astype(np.float32)
-    return np.exp(exponent, out=exponent).astype(np.float64)
+class Likeness:
+    """To some recipes: 1 for an equal one, and less for each relevant step in which two differ."""
+
+    def __init__(self, others: Array, relevance: Array) -> None:
+        # For zeros and ones the distance is linear in a row, so it takes one product.
+        self._slopes = ((2 * others - 1) * relevance).T.astype(np.float32)
+        self._offsets = (others @ relevance).astype(np.float32)
+
+    def of(self, rows: Array) -> NDArray[np.float32]:
+        exponent: NDArray[np.float32] = rows.astype(np.float32) @ self._slopes
+        exponent -= self._offsets
+        np.exp(exponent, out=exponent)
+        return exponent
 
 
 def telling(wanted: Array) -> np.ndarray:
