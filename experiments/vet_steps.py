@@ -94,7 +94,8 @@ def vet(tuner: Tuner, program: Program, recipes: int, findings: Findings) -> Non
 def blame(failed: Evaluation, evaluator: Evaluator, pool: ThreadPoolExecutor) -> str:
     steps = failed.recipe
     if _STOPPED not in failed.cause:  # Shrinking would take many times as long.
-        steps = shrink(steps, lambda part: evaluator.evaluate(part).outcome is failed.outcome, pool)
+        alike = shrink(steps, lambda part: evaluator.evaluate(part).outcome is failed.outcome, pool)
+        steps = alike.recipe
     return f"{failed.outcome} by [{' '.join(steps)}]: {' '.join(failed.cause.split())[:200]}"
 
 

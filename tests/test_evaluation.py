@@ -90,7 +90,11 @@ def test_a_wrong_objective_shows_the_forms(text):
 )
 def test_shrinking_keeps_just_what_is_needed(holds, left):
     with ThreadPoolExecutor(2) as pool:
-        assert shrink(tuple("abcade"), holds, pool) == tuple(left)
+        shrunk = shrink(tuple("abcade"), holds, pool)
+    assert shrunk.recipe == tuple(left)
+    for step, lesser in zip(left, shrunk.lesser, strict=True):
+        assert {*left} - {*lesser} == {step}
+        assert not holds(lesser)
 
 
 def test_what_finishes_after_a_search_is_cut_short_is_stored():

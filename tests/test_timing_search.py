@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+from collections import Counter
 from dataclasses import replace
 from random import Random
 
@@ -159,7 +160,9 @@ def test_a_printed_address_is_noticed_before_the_search(program):
         focus.search(program('printf("%p\\n", (void *)&x);'), **HOST)
 
 
-def test_contributions_are_the_cost_without_each_step(corpus):
+def test_contributions_are_the_cost_without_each_step(corpus, monkeypatch):
+    shrunk, shrink = [], verdict.shrink
+    monkeypatch.setattr(verdict, "shrink", lambda *how: shrunk.append(shrink(*how)) or shrunk[-1])
     fir = corpus / "dsp" / "fir.c"
     result = focus.search(fir, **HOST | {"target": "au1500", "evals": 12, "shrink": True})
     steps = result.best.steps
@@ -169,8 +172,9 @@ def test_contributions_are_the_cost_without_each_step(corpus):
     tuner = Tuner(result.options, QUIET)
     with tuner.bench(load((fir,), result.options.settings, tuner.target.platform)) as bench:
         tuner.examine(bench.program, bench)
-        for place, contribution in enumerate(result.contributions):
-            built = bench.keep(bench.plan(result.subject.level, steps[:place] + steps[place + 1 :]))
+        for lesser, contribution in zip(shrunk[-1].lesser, result.contributions, strict=True):
+            assert Counter(steps) - Counter(lesser) == {contribution.step: 1}
+            built = bench.keep(bench.plan(result.subject.level, lesser))
             (seen,) = bench.observe_all(built.path)
             assert contribution.cost == seen.run.measurements["speed"]
             assert read_image(built.path).digest != result.best.evaluation.binary
@@ -184,3 +188,12 @@ def test_a_search_resumes_though_only_its_second_run_is_profiled(program, clock,
         first = focus.search(program(), progress=clock, **HOST)
     again = focus.search(program(), progress=clock, **HOST)
     assert (again.subject.key, again.recalled) == (first.subject.key, len(first.evaluations))
+
+
+def test_contributions_take_no_builds_beyond_those_that_shrink(corpus, monkeypatch, tmp_path):
+    options = HOST | {"target": "au1500", "evals": 3, "length": 8, "shrink": True}
+    explained = focus.search(corpus / "dsp" / "fir.c", **options)
+    monkeypatch.setattr(verdict.Judge, "with_contributions", lambda judge, found, pool: found)
+    plain = focus.search(corpus / "dsp" / "fir.c", **options, store=tmp_path / "other")
+    assert len(explained.contributions) > 1
+    assert explained.builds == plain.builds

@@ -25,7 +25,6 @@ from focus.recipe import Evaluation, Recipe
 from focus.targets import TARGETS
 from focus.targets.base import Noise
 from focus.toolchains import TOOLCHAINS
-from focus.toolchains.workshop import BuildFailed
 from focus.tuner import Tuner
 
 _Answer = TypeVar("_Answer")
@@ -35,16 +34,6 @@ _Answer = TypeVar("_Answer")
 class Report(Generic[_Answer]):
     answer: _Answer
     work: Work
-
-
-class _Keeping(Evaluator):
-    def binary(self, recipe: Recipe) -> str | None:
-        """Most of shrinking only links, given the winner's objects, and the driver has those."""
-        plan = self._bench.plan(self._baseline.level, recipe)
-        try:
-            return read_image(self._bench.keep(plan, self._build_limits).path).digest
-        except BuildFailed:
-            return None
 
 
 @dataclass(frozen=True)
@@ -117,7 +106,7 @@ class Orders:
                 sampler = Sampler(bench, baseline.observations, frozenset({baseline.built.path}))
                 measures = self.target == tuner.target.identity and _agrees(sampler, baseline)
                 baseline = replace(baseline, timer=Timer(sampler) if self.timed else None)
-                yield Outpost(bench, _Keeping(bench, baseline, tuner.objective), moved, measures)
+                yield Outpost(bench, Evaluator(bench, baseline, tuner.objective), moved, measures)
 
     def _tuner(self, moved: Mirror) -> Tuner:
         options, machine = self.options, self.machine and moved(self.machine)

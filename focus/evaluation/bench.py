@@ -92,14 +92,14 @@ class Bench:
     def keep(self, plan: Task, limits: Limits | None = None) -> Built:
         """Build a binary that lasts as long as the bench's folder."""
         limits = limits or self.build_limits
-        with self._working(limits, runs=False), self.tally.add("builds"):
+        with self._building(plan, limits):
             return self._workshop.keep(plan, limits)
 
     @contextlib.contextmanager
     def build(self, plan: Task, limits: Limits) -> Iterator[Built]:
         """Build a binary that lasts as long as the `with` block."""
         with contextlib.ExitStack() as stack:
-            with self._working(limits, runs=False), self.tally.add("builds"):
+            with self._building(plan, limits):
                 built = stack.enter_context(self._workshop.build(plan, limits))
             yield built
 
@@ -139,6 +139,12 @@ class Bench:
             raise
         finally:
             pool.shutdown(cancel_futures=True)
+
+    @contextlib.contextmanager
+    def _building(self, plan: Task, limits: Limits) -> Iterator[None]:
+        counted = contextlib.nullcontext() if self._workshop.has(plan) else self.tally.add("builds")
+        with self._working(limits, runs=False), counted:
+            yield
 
     def _working(self, limits: Limits, *, runs: bool) -> contextlib.AbstractContextManager[None]:
         if self._gate and self.noise and (runs or self.noise.local):

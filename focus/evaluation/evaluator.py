@@ -52,26 +52,23 @@ class Evaluator:
         return evaluation
 
     def binary(self, recipe: Recipe) -> str | None:
-        """The digest of the recipe's binary, with no run. Its plan is not built a second time."""
-        with self.build(recipe, keep=True) as built:
-            return read_image(built).digest if isinstance(built, Path) else None
+        """The digest of the recipe's binary, with no run. Nothing of it is built a second time."""
+        plan = self._bench.plan(self._baseline.level, recipe)
+        try:
+            return read_image(self._bench.keep(plan, self._build_limits).path).digest
+        except BuildFailed:
+            return None
 
     @contextlib.contextmanager
-    def build(self, recipe: Recipe, *, keep: bool = False) -> Iterator[Path | Evaluation]:
+    def build(self, recipe: Recipe) -> Iterator[Path | Evaluation]:
         """The binary, for as long as the `with` block, or the evaluation that says why not."""
         plan = self._bench.plan(self._baseline.level, recipe)
-        if (kept := self._bench.folder / f"binary-{plan.key}").exists():
-            yield kept
-            return
         with contextlib.ExitStack() as stack:
             try:
                 built = stack.enter_context(self._bench.build(plan, self._build_limits))
             except BuildFailed as failure:
                 yield Evaluation(recipe, Outcome.BUILD_FAILED, cause=str(failure)[:_CAUSE_LENGTH])
                 return
-            if keep:
-                with contextlib.suppress(FileExistsError):
-                    kept.hardlink_to(built.path)
             yield built.path
 
     def measure(self, recipe: Recipe, binary: Path) -> Evaluation:

@@ -18,7 +18,6 @@ from focus.evaluation.sampler import WrongRun
 from focus.evaluation.shrink import shrink
 from focus.process import Limits
 from focus.recipe import Evaluation, Outcome, Recipe
-from focus.rewrites.catalogue import KIND as REWRITE
 from focus.toolchains.workshop import BuildFailed
 
 _CHEAP_SECONDS = 1
@@ -27,7 +26,7 @@ _CHEAP_SECONDS = 1
 
 @dataclass(frozen=True)
 class Contribution:
-    """What becomes of the winner without one of its steps."""
+    """What becomes of the winner, as it was evaluated, without one of its steps."""
 
     step: str
     cost: float | None
@@ -47,6 +46,8 @@ class Verdict:
     inputs: tuple[Ratio, ...] = ()
     """The winner's ratio of `speed` on each input, where that is known."""
     profile: Mapping[str, float] = field(default_factory=dict)
+    lesser: tuple[Recipe, ...] = ()
+    """For each step of a shrunk winner, what was built without it. Its run is the contribution."""
     contributions: tuple[Contribution, ...] = ()
 
 
@@ -104,31 +105,18 @@ class Judge:
         )
 
     def shrunk(self, verdict: Verdict, pool: Executor) -> Verdict:
-        """With only the steps that the winner's binary needs.
-
-        The cheapest tests come first. The last leaves out each step that remains, and its builds
-        serve `with_contributions`. Earlier ones can't, since a step that does nothing may wake
-        when another is left out.
-        """
-        winner, steps = verdict.winner, self._bench.toolchain.steps
+        """With only the steps that the winner's binary needs."""
+        winner = verdict.winner
 
         def plan(part: Recipe) -> str:
             return self._bench.plan(self._baseline.level, part).key
 
-        def rewrites(part: Recipe) -> int:
-            return sum(steps[name].kind == REWRITE for name in part)
-
-        def is_same(part: Recipe) -> bool:
-            return self._evaluator.binary(part) == winner.binary
-
+        # A step that changes no command and no source goes without a build.
         whole = plan(winner.recipe)
-        recipe = shrink(winner.recipe, lambda part: plan(part) == whole, pool)
-        self.rebuild(replace(winner, recipe=recipe))
-        # A rewrite that changes the source nearly always changes the binary.
-        needed = rewrites(recipe)
-        recipe = shrink(recipe, lambda part: rewrites(part) == needed and is_same(part), pool)
-        self.rebuild(replace(winner, recipe=recipe))
-        return replace(verdict, winner=replace(winner, recipe=shrink(recipe, is_same, pool)))
+        planned = shrink(winner.recipe, lambda part: plan(part) == whole, pool).recipe
+        self.rebuild(replace(winner, recipe=planned))
+        shrunk = shrink(planned, lambda part: self._evaluator.binary(part) == winner.binary, pool)
+        return replace(verdict, winner=replace(winner, recipe=shrunk.recipe), lesser=shrunk.lesser)
 
     def with_profile(self, verdict: Verdict) -> Verdict:
         """Run the winner once more, for its profile and, if exact, its gain on each input."""
@@ -146,10 +134,9 @@ class Judge:
     def with_contributions(self, verdict: Verdict, pool: Executor) -> Verdict:
         """A part that proves better is reported and not adopted, as it used up no evaluation."""
         steps = verdict.winner.recipe
-        parts = [steps[:place] + steps[place + 1 :] for place in range(len(steps))]
         if self.referee and self.referee.timer.seconds * FEWEST_PAIRS * len(steps) > _CHEAP_SECONDS:
             return verdict
-        lesser = [*pool.map(self._evaluator.evaluate, parts)]
+        lesser = [*pool.map(self._evaluator.evaluate, verdict.lesser)]
         timed = self._time(self.referee, lesser) if self.referee else {}
         if timed is None:
             return verdict

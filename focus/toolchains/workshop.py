@@ -54,6 +54,9 @@ class Workshop:
         # CPATH and its like would change the binary behind the store's back.
         self._environment = {"PATH": os.environ.get("PATH", os.defpath), **ENVIRONMENT}
 
+    def has(self, task: Task) -> bool:
+        return file_name(task) in self._kept
+
     def keep(self, task: Task, limits: Limits) -> Built:
         """Build, and keep every file for later builds that need the same."""
         folder = Path(tempfile.mkdtemp(dir=self._folder))
