@@ -29,6 +29,7 @@ _LIBC = ctypes.CDLL(None, use_errno=True)
 _PIDFD_OPEN = 434
 """The number of the system call, which came with Linux 5.3."""
 _STARTS_UNDER_WAY: set[threading.Event] = set()
+os.register_at_fork(after_in_child=_STARTS_UNDER_WAY.clear)  # A fork lacks the other threads.
 
 Command = Sequence[str | Path]
 
