@@ -28,7 +28,7 @@ FOCUS = Path(sys.executable).with_name("focus")
 SIMULATED = ("dsp/fir.c", "dsp/fft.c", "interp/stackvm.c", "data/hashtable.c")
 REPEATS = 5
 
-Row = tuple[str, str]
+type Row = tuple[str, str]
 
 
 def seconds(work: Callable[[], object]) -> float:

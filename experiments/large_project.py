@@ -55,7 +55,7 @@ class Cost:
     cpu: float = 0
     wall: float = 0
 
-    def against(self, other: "Cost") -> str:
+    def against(self, other: Cost) -> str:
         return f"{self}   {self.cpu / other.cpu:.2f}x CPU, {self.wall / other.wall:.2f}x wall"
 
     def __str__(self) -> str:

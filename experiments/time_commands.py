@@ -48,7 +48,7 @@ class Row:
         self.args, self.options = args, options
         self.needs: Row | None = None
 
-    def after(self, other: "Row") -> "Row":
+    def after(self, other: Row) -> Row:
         self.needs = other
         return self
 

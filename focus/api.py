@@ -30,7 +30,7 @@ from focus.training import train_on
 from focus.tuner import Tuner, open_program
 from focus.tuning import tune
 
-Paths = StrPath | Sequence[StrPath]
+type Paths = StrPath | Sequence[StrPath]
 
 TRAINING: dict[str, Any] = {"model": "none", "searcher": "ga", "evals": 200}
 """Where training's defaults differ from a search's. It is blind so as to find what is new."""

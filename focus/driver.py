@@ -47,7 +47,7 @@ class Rescaled:
     today: Evaluation
 
     @classmethod
-    def of(cls, journal: Remembers, baseline: Evaluation) -> "Rescaled":
+    def of(cls, journal: Remembers, baseline: Evaluation) -> Rescaled:
         journal.record([baseline])  # Only the first record of a recipe is kept.
         return cls(journal, journal.recall(()) or baseline, baseline)
 

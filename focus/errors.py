@@ -1,9 +1,6 @@
 """The exceptions that cross layers."""
 
 from collections.abc import Mapping
-from typing import TypeVar
-
-_Choice = TypeVar("_Choice")
 
 
 class FocusError(Exception):
@@ -14,7 +11,7 @@ class Stopped(Exception):
     """Work was abandoned on request. It says nothing about the recipe, so it is never stored."""
 
 
-def choose(kind: str, name: str, table: Mapping[str, _Choice]) -> _Choice:
+def choose[Choice](kind: str, name: str, table: Mapping[str, Choice]) -> Choice:
     """The entry that the user named, or an error that lists the choices."""
     if name not in table:
         raise FocusError(f"There is no {kind} called {name!r}. Choose from: {', '.join(table)}.")

@@ -118,7 +118,7 @@ def evolve(
                     benchmarks.append(
                         Benchmark(tuner, program, store, engine, stack, deadline.stop)
                     )
-                except (StoreError, ClusterError, DiskFull):
+                except StoreError, ClusterError, DiskFull:
                     raise
                 except FocusError as error:
                     refusals[program.name] = str(error)

@@ -156,7 +156,7 @@ def _is_intact(entry: Path) -> bool:
             (entry / name).is_file() and mark in (None, _mark(entry / name))
             for name, mark in json.loads((entry / _SEAL).read_bytes()).items()
         )
-    except (OSError, ValueError, AttributeError):
+    except OSError, ValueError, AttributeError:
         return False
 
 

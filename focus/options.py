@@ -10,7 +10,7 @@ from focus.process import Limits
 from focus.program import Settings
 from focus.targets.base import RUN_LIMITS
 
-StrPath = str | os.PathLike[str]
+type StrPath = str | os.PathLike[str]
 
 MOST_JOBS = 1024
 LONGEST_RECIPE = 256

@@ -31,7 +31,7 @@ _PIDFD_OPEN = 434
 _STARTS_UNDER_WAY: set[threading.Event] = set()
 os.register_at_fork(after_in_child=_STARTS_UNDER_WAY.clear)  # A fork lacks the other threads.
 
-Command = Sequence[str | Path]
+type Command = Sequence[str | Path]
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Finished:
     def messages(self) -> str:
         return self.stderr.decode(errors="replace").strip()
 
-    def check(self) -> "Finished":
+    def check(self) -> Finished:
         """This record if the process succeeded; otherwise an error that tells all about it."""
         if self.status != 0:
             raise FocusError(f"{shlex.join(self.command)}\n{self.ending}:\n{self.messages}")

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterator
 
-Advance = Callable[[str], None]
+type Advance = Callable[[str], None]
 """Call once for each unit of work done, with a few words on where things stand."""
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-Recipe = tuple[str, ...]
+type Recipe = tuple[str, ...]
 """Step names, in order. The empty recipe is the toolchain's standard build."""
 
 

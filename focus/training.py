@@ -18,7 +18,7 @@ from focus.tuning import Deadline, tune_on
 _MOST_AT_ONCE = 128
 _LOOK_SECONDS = 0.1
 
-_Finished = tuple[Program, SearchResult | FocusError]
+type _Finished = tuple[Program, SearchResult | FocusError]
 
 
 def train_on(tuner: Tuner, corpus: Corpus, store: Store) -> Training:
@@ -88,7 +88,7 @@ class _Searches:
     def _search(self, program: Program, deadline: Deadline) -> _Finished:
         try:
             return program, tune_on(self._engine, self._tuner, program, self._store, deadline)
-        except (StoreError, ClusterError, DiskFull):
+        except StoreError, ClusterError, DiskFull:
             raise
         except FocusError as refusal:
             return program, refusal

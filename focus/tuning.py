@@ -203,6 +203,6 @@ class _Search:
             noise=baseline.timer.noise if baseline.timer else None,
             timed=verdict.timed,
             unconfirmed=verdict.unconfirmed,
-            inputs=tuple(map(InputGain, self._bench.program.inputs, verdict.inputs)),
+            inputs=tuple(map(InputGain, self._bench.program.inputs, verdict.inputs, strict=False)),
             contributions=verdict.contributions,
         )

@@ -46,7 +46,7 @@ class Run:
         return max([1.0, *(x for x, n in found if n <= BUILDS_PER_EVALUATION * evaluations)])
 
 
-Results = dict[str, list[Run]]
+type Results = dict[str, list[Run]]
 """One program's, by entrant."""
 
 

@@ -17,7 +17,7 @@ from focus.rewrites.catalogue import parse
 from focus.search.base import Brief, Searcher
 from focus.search.random import RandomSearch
 
-Start = Callable[[Evidence, Random], Searcher]
+type Start = Callable[[Evidence, Random], Searcher]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from entrants import AUTO, ENTRANTS, RANDOM, RIVAL, SINGLE
 from focus.report.page import drawing
 
 BUDGETS = (2, 5, 25, 50)
-Table = Mapping[str, Results]
+type Table = Mapping[str, Results]
 """By program."""
 
 _LINES = {AUTO: drawing.TUNED, RIVAL: drawing.WARM, RANDOM: drawing.MUTED}

@@ -17,7 +17,7 @@ _MIDDLE = 2.0**23
 """LLVM casts a priority to `unsigned`, and a float holds every whole number up to twice this."""
 _RANKS_PER_E_FOLD = _MIDDLE / 64
 
-_Reader = Callable[[bytes], Sequence[Any]]
+type _Reader = Callable[[bytes], Sequence[Any]]
 """From a question to one feature's values."""
 
 
@@ -96,7 +96,7 @@ def _evict(reading: _Reading) -> Answerer:
         # A row ends with the candidate's number.
         columns = [*(read(question) for read in readers), range(count)]
         rows = [*compress(zip(*columns, strict=True), mask(question))]
-        costs = [*map(reading.function, rows, rows)]
+        costs = [*map(reading.function, rows, rows, strict=True)]
         return _INTEGER(rows[costs.index(min(costs))][-1])
 
     return answer

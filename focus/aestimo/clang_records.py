@@ -7,7 +7,7 @@ import yaml
 
 from focus.aestimo.decisions import UNROLL, VECTORISE, Call, Logbook, place, source_name
 
-_Record = dict[str, Any]
+type _Record = dict[str, Any]
 
 # Most records tell of what was not done, and parsing them would take most of the time.
 _PASSED = re.compile(r"^--- !Passed\n(.*?)^\.\.\.$", re.MULTILINE | re.DOTALL)

@@ -9,7 +9,7 @@ INLINE, UNROLL, VECTORISE = TRANSFORMATIONS = ("inline", "unroll", "vectorise")
 LARGEST = 65_535
 """Of a quantity. It keeps vectors small, and sums of their products exact."""
 
-Log = dict[str, int]
+type Log = dict[str, int]
 """1 for each yes, and the number for each quantity. A name starts with its transformation."""
 
 
@@ -18,7 +18,7 @@ class Call(NamedTuple):
     site: str
 
 
-Chain = tuple[Call, ...]
+type Chain = tuple[Call, ...]
 """Inlined calls, the outermost first."""
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from focus.aestimo.decisions import UNROLL, VECTORISE, Call, Chain, Logbook, place, source_name
 
-_Record = dict[str, Any]
+type _Record = dict[str, Any]
 
 _INLINING = re.compile(r"\s*Inlin(ing|ed) $")
 # For each message: the decision, and what turns its number into the copies of the loop's body.

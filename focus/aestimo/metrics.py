@@ -36,7 +36,7 @@ class Metrics:
     sums: NDArray[np.int64]
 
     @classmethod
-    def of(cls, values: NDArray[np.uint16]) -> "Metrics":
+    def of(cls, values: NDArray[np.uint16]) -> Metrics:
         products = np.zeros((len(values), len(values)), np.int64)
         for start in range(0, values.shape[1], _COLUMNS_AT_ONCE):
             # Only floats are multiplied quickly. A block's sums stay under 2**53, so are exact.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from focus.aestimo.choice import Choice, choose_inputs
 from focus.aestimo.decisions import TRANSFORMATIONS
@@ -11,8 +11,6 @@ from focus.aestimo.metrics import Cut, Group, Metrics
 from focus.aestimo.timing import Cell, Row
 from focus.aestimo.vectors import Vectors
 from focus.evaluation.ratio import Ratio
-
-_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class Comparison:
     groups: Sequence[Group]
 
     @classmethod
-    def of(cls, vectors: Vectors, within: float | None = None) -> "Comparison":
+    def of(cls, vectors: Vectors, within: float | None = None) -> Comparison:
         metrics = Metrics.of(vectors.values)
         choice = choose_inputs(metrics, within)
         return cls(vectors, metrics, choice, *metrics.cuts(choice.within))
@@ -123,12 +121,12 @@ class Study:
             "largest_difference": group.largest_difference,
         }
 
-    def _padded(self, values: Sequence[_T]) -> list[_T | None]:
+    def _padded[T](self, values: Sequence[T]) -> list[T | None]:
         rest = iter(values)
         return [None if at in self.failures else next(rest) for at in range(len(self.labels))]
 
-    def _square(self, rows: Sequence[Sequence[_T]]) -> list[list[_T | None]]:
-        empty: list[_T | None] = [None] * len(self.labels)
+    def _square[T](self, rows: Sequence[Sequence[T]]) -> list[list[T | None]]:
+        empty: list[T | None] = [None] * len(self.labels)
         return [self._padded(row) if row else empty for row in self._padded(rows)]
 
 

@@ -17,7 +17,7 @@ from focus.report.page.text import legible
 
 PAGE, SCRIPT = "aestimo.html", "search.sh"
 
-_Rows = Iterator[Sequence[object]]
+type _Rows = Iterator[Sequence[object]]
 
 
 def prepare_folder(folder: Path) -> Path:

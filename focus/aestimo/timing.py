@@ -16,9 +16,9 @@ from focus.program.records import Input
 
 _FILE = "speedups.json"
 
-Cell = Ratio | str
+type Cell = Ratio | str
 """The speed-up over the build without a profile, or what went wrong."""
-Row = Sequence[Cell | None]
+type Row = Sequence[Cell | None]
 """One build on each input. None where the input is not timed."""
 
 

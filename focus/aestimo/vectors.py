@@ -21,11 +21,11 @@ class Vectors:
     """A row for each label, and a column for each decision."""
 
     @classmethod
-    def of(cls, label: str, log: Mapping[str, int]) -> "Vectors":
+    def of(cls, label: str, log: Mapping[str, int]) -> Vectors:
         return cls([label], [*log], np.fromiter(log.values(), np.uint16, len(log))[np.newaxis])
 
     @classmethod
-    def joined(cls, parts: Iterable["Vectors"]) -> "Vectors":
+    def joined(cls, parts: Iterable[Vectors]) -> Vectors:
         """Each part's names are let go before the next is read."""
         columns: dict[str, int] = {}
         labels: list[str] = []
@@ -40,7 +40,7 @@ class Vectors:
             values[start : start + len(block), where] = block
         return cls(labels, [*columns], values)
 
-    def only(self, transformation: str) -> "Vectors":
+    def only(self, transformation: str) -> Vectors:
         kept = [name.startswith(f"{transformation} ") for name in self.decisions]
         names = [*compress(self.decisions, kept)]
         return Vectors(self.labels, names, self.values[:, np.array(kept, bool)])

@@ -11,7 +11,7 @@ from focus.aestimo.timing import Cell, Row
 from focus.evaluation.ratio import Ratio
 from focus.report.summary import amount
 
-Table = tuple[Sequence[str], list[Sequence[str]]]
+type Table = tuple[Sequence[str], list[Sequence[str]]]
 """Headings and rows. A heading that starts with > is of a column of numbers."""
 
 TOGETHER = "R"

@@ -6,6 +6,9 @@ from typing import Annotated
 import typer
 
 from focus.cli import arguments as a
+lazy from focus.aestimo import study
+lazy from focus.aestimo.terminal import last_lines, tables
+lazy from focus.cli.terminal import Bars, show, show_json
 
 Program = Annotated[
     list[Path] | None,
@@ -55,10 +58,6 @@ def aestimo(
     as_json: a.Json = False,
 ) -> None:
     """Find which training inputs matter for profile-guided builds."""
-    from focus.aestimo import study
-    from focus.aestimo.terminal import last_lines, tables
-    from focus.cli.terminal import Bars, show, show_json
-
     found = study.aestimo(progress=Bars(), **a.given(context))
     if as_json:
         show_json(found.as_json())

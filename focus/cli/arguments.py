@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from focus.errors import FocusError
+lazy from focus.cli.dry_run import show_job_script
 
 
 def option(panel: str, metavar: str | None, text: str, *names: str) -> Any:
@@ -101,8 +102,6 @@ def given(context: typer.Context) -> dict[str, Any]:
     options = {name: value for name, value in context.params.items() if value not in (None, ())}
     as_json = options.pop("as_json", False)
     if options.pop("dry_run", False):
-        from focus.cli.dry_run import show_job_script
-
         show_job_script(options, as_json)
         raise typer.Exit
     if "parameter" in options:

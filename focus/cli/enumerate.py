@@ -6,6 +6,9 @@ from typing import Annotated
 import typer
 
 from focus.cli import arguments as a
+lazy from focus.cli.terminal import Bars, show, show_json
+lazy from focus.enumeration import exploring
+lazy from focus.report.enumeration import enumeration_summary
 
 Space = Annotated[str | None, a.option("Search", "NAME", "small (default) or large.")]
 Steps = Annotated[str | None, a.option("Search", "A,B,...", "These steps, not the space's.")]
@@ -42,14 +45,10 @@ def enumerate_space(
     as_json: a.Json = False,
 ) -> None:
     """Find the cost of every recipe in a small space, and so its true optimum."""
-    from focus.cli.terminal import Bars, show, show_json
-    from focus.enumeration.exploring import enumerate_space
-    from focus.report.enumeration import enumeration_summary
-
     options = a.given(context)
     if steps is not None:
         options["steps"] = [name.strip() for name in steps.split(",")]
-    result = enumerate_space(progress=Bars(), **options)
+    result = exploring.enumerate_space(progress=Bars(), **options)
     if as_json:
         show_json(result.as_json())
     else:

@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 
 from focus.cli import arguments as a
+lazy from focus.cli.terminal import show_json
+lazy from focus.report import fragments
 
 Recipe = Annotated[
     Path, typer.Argument(metavar="RECIPE", help="A recipe.json, or a search's --out folder.")
@@ -26,9 +28,6 @@ def export(
     as_json: a.Json = False,
 ) -> None:
     """Give a recipe as flags, or as a Make or CMake fragment, for a build without focus."""
-    from focus.cli.terminal import show_json
-    from focus.report import fragments
-
     exported = fragments.export(recipe, format, compiler, out)
     if as_json:
         show_json({"text": exported.text, "notes": exported.notes})

@@ -3,6 +3,9 @@
 import typer
 
 from focus.cli import arguments as a
+lazy from focus import api
+lazy from focus.cli.terminal import Bars, show, show_json
+lazy from focus.report.tables import feature_table
 
 
 def features(
@@ -22,10 +25,6 @@ def features(
     as_json: a.Json = False,
 ) -> None:
     """Show a program's features, the variance that PCA keeps, and its nearest programs."""
-    from focus import api
-    from focus.cli.terminal import Bars, show, show_json
-    from focus.report.tables import feature_table
-
     description = api.describe(progress=Bars(), **a.given(context))
     if as_json:
         show_json(description.as_json())

@@ -7,6 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from focus.cli import arguments as a
+lazy from focus.cli.terminal import Bars, show, show_json
+lazy from focus.finch import checks, harness, summaries
+lazy from focus.finch.analyzer import analyze
+lazy from focus.finch.library import build_libfinch
 
 SETTINGS = {"help_option_names": ["-help", "--help"]}
 """The `context_settings` of these commands."""
@@ -103,9 +107,6 @@ def finch(
     as_json: a.Json = False,
 ) -> None:
     """Evolve a priority function in any compiler that is linked with libfinch."""
-    from focus.cli.terminal import Bars, show, show_json
-    from focus.finch import checks, harness, summaries
-
     if usepbs and not cluster:
         context.params["cluster"] = "pbs"  # For --dry-run.
     options = a.given(context)
@@ -143,15 +144,11 @@ def fanalyzer(
     as_json: a.Json = False,
 ) -> None:
     """Draw a priority function, with its most important parts darkest."""
-    from focus.cli.terminal import Bars, show, show_json
-    from focus.finch.analyzer import analyze
-    from focus.finch.summaries import of_analysis
-
     analysis = analyze(progress=Bars(), **a.given(context))
     if as_json:
         show_json(analysis.as_json())
     else:
-        show(of_analysis(analysis))
+        show(summaries.of_analysis(analysis))
 
 
 def libfinch(
@@ -160,9 +157,6 @@ def libfinch(
     as_json: a.Json = False,
 ) -> None:
     """Build the library that lets your compiler use an evolved priority function."""
-    from focus.cli.terminal import show_json
-    from focus.finch.library import build_libfinch
-
     library = build_libfinch(out, compiler)
     if as_json:
         show_json({"header": str(library.header), "archive": str(library.archive)})

@@ -7,6 +7,9 @@ from typing import Annotated
 import typer
 
 from focus.cli import arguments as a
+lazy from focus.cli.terminal import show_json
+lazy from focus.report.page import write_report
+lazy from focus.report.page.text import legible
 
 Program = Annotated[
     list[Path] | None,
@@ -29,10 +32,6 @@ def report(
     as_json: a.Json = False,
 ) -> None:
     """Write a program's latest search as one self-contained HTML page."""
-    from focus.cli.terminal import show_json
-    from focus.report.page import write_report
-    from focus.report.page.text import legible
-
     written = write_report(program or (), target=target, store=store, out=out, plots=plots)
     if as_json:
         files = {"page": str(written.page), "plots": [*map(str, written.plots)]}

@@ -7,6 +7,10 @@ from typing import Annotated
 import typer
 
 from focus.cli import arguments as a
+from focus.errors import FocusError
+lazy from focus import api
+lazy from focus.cli.terminal import Bars
+lazy from focus.report.tables import run_lines
 
 Recipe = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A recipe.json, or a search's --out folder.")
@@ -30,11 +34,6 @@ def run(
     timeout: a.Timeout = None,
 ) -> None:
     """Build and run once: the program's output and exit status, and its cost on standard error."""
-    from focus import api
-    from focus.cli.terminal import Bars
-    from focus.errors import FocusError
-    from focus.report.tables import run_lines
-
     options = a.given(context)
     del options["profile"]
     if not stdin and sys.stdin and not sys.stdin.isatty():

@@ -1,14 +1,16 @@
 """`focus search`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from focus.cli import arguments as a
-
-if TYPE_CHECKING:
-    from focus.result import SearchResult
+lazy from focus import api
+lazy from focus.cli.terminal import Bars, show, show_json
+lazy from focus.report.summary import summary
+lazy from focus.report.tables import target_table
+lazy from focus.result import Interrupted, SearchResult
 
 Targets = Annotated[
     list[str] | None,
@@ -60,10 +62,6 @@ def search(
     as_json: a.Json = False,
 ) -> None:
     """Find a recipe that beats the compiler's own levels."""
-    from focus import api
-    from focus.cli.terminal import Bars
-    from focus.result import Interrupted
-
     options = a.given(context)
     targets = [name for names in options.pop("target", ()) for name in names.split(",")]
     results: list[SearchResult] = []
@@ -80,11 +78,7 @@ def search(
             _show(results, as_json, several=len(targets) > 1)
 
 
-def _show(results: "list[SearchResult]", as_json: bool, *, several: bool) -> None:
-    from focus.cli.terminal import show, show_json
-    from focus.report.summary import summary
-    from focus.report.tables import target_table
-
+def _show(results: list[SearchResult], as_json: bool, *, several: bool) -> None:
     if as_json:
         objects = [result.as_json() for result in results]
         show_json({"targets": objects} if several else objects[0])

@@ -7,6 +7,9 @@ from typing import Annotated
 import typer
 
 from focus.cli import arguments as a
+lazy from focus import api
+lazy from focus.cli.terminal import Bars, show, show_json
+lazy from focus.report.tables import loop_table, step_table
 
 Program = Annotated[
     list[Path] | None,
@@ -29,10 +32,6 @@ def steps(
     as_json: a.Json = False,
 ) -> None:
     """List the steps that recipes are made of, or the rewrites that a program's loops allow."""
-    from focus import api
-    from focus.cli.terminal import Bars, show, show_json
-    from focus.report.tables import loop_table, step_table
-
     if program:
         loops = api.loops(progress=Bars(), **a.given(context))
         found = {"loops": [{**asdict(loop), "file": str(loop.file)} for loop in loops]}

@@ -2,15 +2,24 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+lazy from rich.table import Table
+lazy from rich.text import Text
 
 from focus.cli import arguments as a
-
-if TYPE_CHECKING:
-    from focus.store.inventory import Holding, Inventory
-    from focus.store.pooling import Pooled
+lazy from focus.cli.terminal import Bars, show, show_json
+lazy from focus.report.page.text import legible
+lazy from focus.store.commands import (
+    export_store,
+    import_store,
+    list_store,
+    merge_store,
+    prune_store,
+)
+lazy from focus.store.inventory import Holding, Inventory
+lazy from focus.store.pooling import Pooled
 
 app = typer.Typer(no_args_is_help=True, help="List, share and prune the stored evaluations.")
 
@@ -49,8 +58,6 @@ def list_subjects(
     as_json: a.Json = False,
 ) -> None:
     """Show each subject (a program under one toolchain, target and baseline) in the store."""
-    from focus.store.commands import list_store
-
     found = list_store(*programs or (), **_keywords(context))
     _show(found, as_json, f"{found.store} has {_amount(found)}.", found.holdings)
 
@@ -72,8 +79,6 @@ def export(
     as_json: a.Json = False,
 ) -> None:
     """Write evaluations as an archive for others to import, or as a table."""
-    from focus.store.commands import export_store
-
     done = export_store(*programs or (), **_keywords(context))
     _show(done, as_json, f"Wrote {_amounts(done.evaluations, done.subjects)} to {done.out}.")
 
@@ -87,9 +92,6 @@ def import_archives(
     as_json: a.Json = False,
 ) -> None:
     """Add archives to the store. Models learn from them, and no search recalls them."""
-    from focus.cli.terminal import Bars
-    from focus.store.commands import import_store
-
     _show_pooled(import_store(*archives, store=store, progress=Bars()), as_json)
 
 
@@ -100,9 +102,6 @@ def merge(
     as_json: a.Json = False,
 ) -> None:
     """Add other stores to the store, as if they had been exported and imported."""
-    from focus.cli.terminal import Bars
-    from focus.store.commands import merge_store
-
     _show_pooled(merge_store(*others, store=store, progress=Bars()), as_json)
 
 
@@ -126,8 +125,6 @@ def prune(
     as_json: a.Json = False,
 ) -> None:
     """Show what would be removed from the store, and with --yes remove it."""
-    from focus.store.commands import prune_store
-
     pruned = prune_store(*programs or (), **_keywords(context))
     if pruned.removed:
         line = f"Removed {_amount(pruned)} from {pruned.store}."
@@ -143,18 +140,12 @@ def _keywords(context: typer.Context) -> dict[str, Any]:
     return {name: value for name, value in a.given(context).items() if name != "programs"}
 
 
-def _show_pooled(pooled: "Pooled", as_json: bool) -> None:
+def _show_pooled(pooled: Pooled, as_json: bool) -> None:
     added = _amounts(pooled.added, pooled.subjects)
     _show(pooled, as_json, f"Added {added} to {pooled.store}. It had {pooled.known:,} already.")
 
 
-def _show(result: Any, as_json: bool, text: str, holdings: Sequence["Holding"] = ()) -> None:
-    from rich.table import Table
-    from rich.text import Text
-
-    from focus.cli.terminal import show, show_json
-    from focus.report.page.text import legible
-
+def _show(result: Any, as_json: bool, text: str, holdings: Sequence[Holding] = ()) -> None:
     if as_json:
         show_json(result.as_json())
         return
@@ -170,7 +161,7 @@ def _show(result: Any, as_json: bool, text: str, holdings: Sequence["Holding"] =
         show(Text(legible(line)))
 
 
-def _cells(holding: "Holding") -> list[str]:
+def _cells(holding: Holding) -> list[str]:
     subject = holding.subject
     notes = {
         "imported": subject.imported,
@@ -185,7 +176,7 @@ def _cells(holding: "Holding") -> list[str]:
     ]
 
 
-def _amount(inventory: "Inventory") -> str:
+def _amount(inventory: Inventory) -> str:
     return _amounts(inventory.evaluations, len(inventory.holdings))
 
 

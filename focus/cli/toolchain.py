@@ -1,14 +1,20 @@
 """`focus toolchain`."""
 
 import os
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated
 
 import typer
+lazy from rich.table import Table
+lazy from rich.text import Text
 
 from focus.cli import arguments as a
 from focus.errors import FocusError
+lazy from focus.cli.terminal import Bars, show, show_json
+lazy from focus.frontend.platform import AU1500, C6713, HOST
+lazy from focus.toolchains import OFFERED, open_toolchain, tic6x
 
 app = typer.Typer(no_args_is_help=True, help="List the compilers, and install the C6713's.")
 
@@ -37,11 +43,6 @@ def install(
     ] = None,
 ) -> None:
     """Build a target's compiler into the cache. If interrupted, it resumes."""
-    from contextlib import ExitStack
-
-    from focus.cli.terminal import Bars
-    from focus.toolchains import tic6x
-
     if target != "c6713":
         raise FocusError(
             f"Only c6713 has a compiler to install, not {target!r}. "
@@ -61,12 +62,6 @@ def install(
 @app.command("list")
 def list_toolchains(as_json: a.Json = False) -> None:
     """Show each target's compilers, and what is missing."""
-    from rich.table import Table
-    from rich.text import Text
-
-    from focus.cli.terminal import show, show_json
-    from focus.toolchains import OFFERED
-
     found = [_standing(target, name) for target, names in OFFERED.items() for name in names]
     if as_json:
         show_json({"toolchains": [*map(asdict, found)]})
@@ -78,9 +73,6 @@ def list_toolchains(as_json: a.Json = False) -> None:
 
 
 def _standing(target: str, toolchain: str) -> Standing:
-    from focus.frontend.platform import AU1500, C6713, HOST
-    from focus.toolchains import open_toolchain, tic6x
-
     platform = next(platform for platform in (AU1500, C6713, HOST) if platform.name == target)
     try:
         return Standing(target, toolchain, compiler=open_toolchain(toolchain, platform).compiler)

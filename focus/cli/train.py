@@ -6,6 +6,9 @@ from typing import Annotated
 import typer
 
 from focus.cli import arguments as a
+lazy from focus import api
+lazy from focus.cli.terminal import Bars, show, show_json
+lazy from focus.report.tables import training_table
 
 Corpus = Annotated[Path, typer.Option(metavar="DIR", help="A folder of C programs.")]
 Model = Annotated[
@@ -53,10 +56,6 @@ def train(
     as_json: a.Json = False,
 ) -> None:
     """Search each of your own programs, so that later searches learn from them."""
-    from focus import api
-    from focus.cli.terminal import Bars, show, show_json
-    from focus.report.tables import training_table
-
     training = api.train(progress=Bars(), **a.given(context))
     if as_json:
         show_json(training.as_json())

@@ -7,6 +7,9 @@ from importlib.util import find_spec
 from focus.cluster.engine import ClusterError, Engine, Unfit
 from focus.options import Options
 from focus.progress import QUIET, Progress
+lazy from focus.cluster.batch import start
+lazy from focus.cluster.queues import Queue
+lazy from focus.cluster.remote import connect
 
 __all__ = ["ClusterError", "Engine", "Unfit", "job_script", "open_engine"]
 
@@ -18,12 +21,8 @@ def open_engine(options: Options, progress: Progress = QUIET) -> Iterator[Engine
     """The engine that the options name. A cluster is handed over once it has a worker."""
     _check(options)
     if options.scheduler:
-        from focus.cluster.remote import connect
-
         opened, title = connect(options, options.scheduler), f"a worker at {options.scheduler}"
     elif options.cluster:
-        from focus.cluster.batch import start
-
         opened, title = start(options), f"{options.cluster} to start a worker"
     else:
         yield Engine(options.workers)
@@ -39,8 +38,6 @@ def job_script(options: Options) -> str:
     if not options.cluster:
         raise ClusterError("A job script is for --cluster pbs or --cluster slurm. Give one.")
     _check(options)
-    from focus.cluster.queues import Queue
-
     return Queue(options).script()
 
 

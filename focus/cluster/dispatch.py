@@ -27,7 +27,7 @@ _LOST = (
     "from here."
 )
 
-_Task = Future[Any]
+type _Task = Future[Any]
 _Turn = asyncio.Future[str]
 """Gives a waiting call its worker."""
 
@@ -122,7 +122,7 @@ class Dispatcher:
         try:
             # Dask fetches several replies in one task, so cancelling one wait would end the others.
             reply: Reply = pickle.loads(await asyncio.shield(sent))
-        except (KilledWorker, futures.CancelledError):
+        except KilledWorker, futures.CancelledError:
             post.stations.pop(worker, None)
             return None
         except (ImportError, AttributeError) as error:

@@ -4,7 +4,7 @@ import contextlib
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from typing import Concatenate, ParamSpec, Protocol, TypeVar
+from typing import Concatenate, Protocol
 
 from focus.errors import FocusError
 from focus.evaluation.baseline import Baseline
@@ -12,12 +12,7 @@ from focus.evaluation.bench import Bench
 from focus.evaluation.evaluator import Evaluator
 from focus.tuner import Tuner
 
-State = TypeVar("State")
-Answer = TypeVar("Answer")
-Arguments = ParamSpec("Arguments")
-_State_co = TypeVar("_State_co", covariant=True)
-
-Opener = Callable[[], contextlib.AbstractContextManager[State]]
+type Opener[State] = Callable[[], contextlib.AbstractContextManager[State]]
 """Sets up what a worker needs for many calls. It is pickled, and entered once in each worker."""
 
 
@@ -33,10 +28,10 @@ class Misinstalled(Unfit, ClusterError):
     """The worker's focus or compiler is not the driver's, so it is unfit for every program."""
 
 
-class Call(Protocol[_State_co]):
-    def __call__(
+class Call[State](Protocol):
+    def __call__[**Arguments, Answer](
         self,
-        function: Callable[Concatenate[_State_co, Arguments], Answer],
+        function: Callable[Concatenate[State, Arguments], Answer],
         /,
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
@@ -70,7 +65,7 @@ class Engine:
         yield Evaluator(bench, baseline, tuner.objective)
 
     @contextlib.contextmanager
-    def station(
+    def station[State](
         self, opener: Opener[State], stop: threading.Event | None = None
     ) -> Iterator[Call[State]]:
         """For work that is no evaluator's. Once `stop` is set, no call waits for a worker."""

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from focus.cluster.engine import Answer, Call
+from focus.cluster.engine import Call
 from focus.cluster.outpost import Outpost, Report
 from focus.evaluation.baseline import Baseline
 from focus.evaluation.bench import Bench
@@ -38,7 +38,9 @@ class RemoteEvaluator(Evaluator):
             binary.chmod(0o700)
             return self.measure(recipe, binary)
 
-    def _ask(self, question: Callable[[Outpost, Recipe], Report[Answer]], recipe: Recipe) -> Answer:
+    def _ask[Answer](
+        self, question: Callable[[Outpost, Recipe], Report[Answer]], recipe: Recipe
+    ) -> Answer:
         self._bench.limits.raise_if_stopped()
         report = self._call(question, recipe)
         self._bench.tally.merge(report.work)

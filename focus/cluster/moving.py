@@ -10,6 +10,7 @@ from focus.evaluation.stamps import build_files, input_files
 from focus.program.flags import options, spell
 from focus.program.records import Input, Program, Source
 from focus.tuner import Tuner
+lazy from focus.described.tables import read_machine  # pydantic is slow to import
 
 _FOLDER_OPTIONS = ("-I", "-isystem", "-iquote", "-idirafter", "-L")
 _FILE_OPTIONS = ("-include", "-imacros", "-T")
@@ -76,8 +77,6 @@ def _is_file_option(option: str, value: str) -> bool:
 
 
 def _machine_files(file: Path) -> Iterator[Path]:
-    from focus.described.tables import read_machine  # pydantic is slow to import
-
     machine = read_machine(file)
     tools, board = machine.toolchain, machine.target
     words = [tools.compiler or "", *tools.flags, *tools.link_flags]

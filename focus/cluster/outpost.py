@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from focus import rewrites
 from focus.cluster.engine import Misinstalled, Unfit
@@ -27,12 +26,10 @@ from focus.targets.base import Noise
 from focus.toolchains import TOOLCHAINS
 from focus.tuner import Tuner
 
-_Answer = TypeVar("_Answer")
-
 
 @dataclass(frozen=True)
-class Report(Generic[_Answer]):
-    answer: _Answer
+class Report[Answer]:
+    answer: Answer
     work: Work
 
 
@@ -57,7 +54,7 @@ class Outpost:
     def binary(self, recipe: Recipe) -> Report[str | None]:
         return self._report(self.evaluator.binary(recipe))
 
-    def _report(self, answer: _Answer) -> Report[_Answer]:
+    def _report[Answer](self, answer: Answer) -> Report[Answer]:
         return Report(answer, self.bench.tally.take())
 
 
@@ -78,7 +75,7 @@ class Orders:
     noise: Noise | None
 
     @classmethod
-    def of(cls, tuner: Tuner, bench: Bench, baseline: Baseline) -> "Orders":
+    def of(cls, tuner: Tuner, bench: Bench, baseline: Baseline) -> Orders:
         machine = machine_file(tuner)
         # The user's own commands may need anything on the driver, such as its one board.
         portable = tuner.target.name in TARGETS and not bench.program.check.command

@@ -32,7 +32,7 @@ class Parcel:
     links: Mapping[Path, Path]
 
     @classmethod
-    def of(cls, paths: Iterable[Path], searched: Iterable[Path] = ()) -> "Parcel":
+    def of(cls, paths: Iterable[Path], searched: Iterable[Path] = ()) -> Parcel:
         """The files, and all that is in the folders. `searched` folders go without their files.
 
         A link in any of these folders goes too, if it leads to something that does.

@@ -7,14 +7,14 @@ import pickle
 import threading
 from collections.abc import Callable, Coroutine, Iterator
 from concurrent import futures
-from typing import Any, TypeVar
+from typing import Any
 
 import dask
 from distributed import Client
 from distributed.utils import silence_logging_cmgr
 
 from focus.cluster.dispatch import Dispatcher
-from focus.cluster.engine import Call, ClusterError, Engine, Opener, State
+from focus.cluster.engine import Call, ClusterError, Engine, Opener
 from focus.cluster.evaluator import RemoteEvaluator
 from focus.cluster.outpost import Orders
 from focus.cluster.roster import DEPTH
@@ -30,8 +30,6 @@ CONNECT_SECONDS = 10
 _STOP_CHECK_SECONDS = 0.2
 _THREADS_TO_COME = 16
 """A search that starts on the first worker is ready to use at least this many threads."""
-
-_Result = TypeVar("_Result")
 
 
 class RemoteEngine(Engine):
@@ -75,7 +73,7 @@ class RemoteEngine(Engine):
             yield RemoteEvaluator(bench, baseline, tuner.objective, call, self._options.workers)
 
     @contextlib.contextmanager
-    def station(
+    def station[State](
         self, opener: Opener[State], stop: threading.Event | None = None
     ) -> Iterator[Call[State]]:
         post = self._wait(self._dispatcher.open(pickle.dumps(Station(pickle.dumps(opener)))))
@@ -92,9 +90,9 @@ class RemoteEngine(Engine):
         finally:
             asyncio.run_coroutine_threadsafe(self._dispatcher.close(post), self._loop)
 
-    def _wait(
-        self, work: Coroutine[Any, Any, _Result], stop: threading.Event | None = None
-    ) -> _Result:
+    def _wait[Result](
+        self, work: Coroutine[Any, Any, Result], stop: threading.Event | None = None
+    ) -> Result:
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
         try:
             while not futures.wait([future], _STOP_CHECK_SECONDS).done:

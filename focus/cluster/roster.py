@@ -8,21 +8,18 @@ worker stays with what it knows while that has work, and then takes what the few
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
 
 DEPTH = 2
 """Calls given out for each thread, so that a thread never waits for the network."""
 _MANY_CALLS = 512
 """Each call that waits holds one of the driver's threads, so past this no reserve is kept."""
 
-_Call = TypeVar("_Call")
-
 
 @dataclass(eq=False)
-class Line(Generic[_Call]):
+class Line[Call]:
     """The calls for one station."""
 
-    waiting: deque[_Call] = field(default_factory=deque)
+    waiting: deque[Call] = field(default_factory=deque)
     running: int = 0
     familiar: set[str] = field(default_factory=set)
     """The workers that have been given any."""
@@ -30,10 +27,10 @@ class Line(Generic[_Call]):
     """Those that can't take them, with the reason."""
 
 
-class Roster(Generic[_Call]):
+class Roster[Call]:
     def __init__(self, most: int | None = None) -> None:
         """`most` limits the calls that run at a time."""
-        self.lines: list[Line[_Call]] = []
+        self.lines: list[Line[Call]] = []
         """The oldest first, which is the order in which they are served."""
         self.threads: Mapping[str, int] = {}
         """Of each worker."""
@@ -53,10 +50,10 @@ class Roster(Generic[_Call]):
         """How many lines have any calls."""
         return sum(bool(line.running or line.waiting) for line in self.lines)
 
-    def is_hopeless(self, line: Line[_Call]) -> bool:
+    def is_hopeless(self, line: Line[Call]) -> bool:
         return bool(self.threads) and self.threads.keys() <= line.unfit.keys()
 
-    def assign(self) -> Iterator[tuple[_Call, str]]:
+    def assign(self) -> Iterator[tuple[Call, str]]:
         """Each call that can start now, with its worker."""
         lines = [line for line in self.lines if line.waiting]
         free = [worker for worker in self.threads if self._has_room(worker, DEPTH)] if lines else []
@@ -70,19 +67,19 @@ class Roster(Generic[_Call]):
                         while line.waiting and self._has_room(worker, depth):
                             yield self._give(line, worker), worker
 
-    def finish(self, line: Line[_Call], worker: str) -> None:
+    def finish(self, line: Line[Call], worker: str) -> None:
         self._count(line, worker, -1)
 
     def _has_room(self, worker: str, depth: int) -> bool:
         load = self._load.get(worker, 0)
         return load < depth * self.threads[worker] and self._running < self._most
 
-    def _give(self, line: Line[_Call], worker: str) -> _Call:
+    def _give(self, line: Line[Call], worker: str) -> Call:
         line.familiar.add(worker)
         self._count(line, worker, 1)
         return line.waiting.popleft()
 
-    def _count(self, line: Line[_Call], worker: str, change: int) -> None:
+    def _count(self, line: Line[Call], worker: str, change: int) -> None:
         self._load[worker] = self._load.get(worker, 0) + change
         self._running += change
         line.running += change

@@ -30,7 +30,7 @@ class Station:
         self._opening = threading.Lock()
         self._opened: Reply | None = None
 
-    def __reduce__(self) -> tuple[type["Station"], tuple[bytes]]:
+    def __reduce__(self) -> tuple[type[Station], tuple[bytes]]:
         return Station, (self._opener,)
 
     def __call__(self, request: bytes) -> bytes:

@@ -8,6 +8,8 @@ from focus.program.walk import SETUP_FILE, is_file, is_folder
 from focus.targets.base import Target
 from focus.toolchains import family
 from focus.toolchains.base import Toolchain
+lazy from focus.described.machine import open_described  # pydantic is slow to import
+lazy from focus.described.tables import read_machine
 
 __all__ = ["open_machine", "setup_file"]
 
@@ -40,9 +42,6 @@ def open_machine(
         if compiler is None and _suits(recorded, target, toolchain):
             compiler = recorded
         return open_built_in(target, toolchain, compiler, parameters)
-    from focus.described.machine import open_described  # pydantic is slow to import
-    from focus.described.tables import read_machine
-
     said = read_machine(setup, needs_target=borrowed).overridden(target, toolchain, compiler)
     board = said.target.name if said.target else None
     if said.toolchain.compiler is None and _suits(recorded, board, said.toolchain.name):

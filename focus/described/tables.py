@@ -159,7 +159,7 @@ class Machine:
 
     def overridden(
         self, target: str | None, toolchain: str | None, compiler: str | None
-    ) -> "Machine":
+    ) -> Machine:
         """With the command line's choices on top. A file's toolchain is for the file's target."""
         board, tools = self.target, self.toolchain
         if target and not (board and board.name == target):

@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from focus.program.walk import is_file, is_folder, list_folder, read_bytes
 
@@ -13,8 +12,6 @@ HERE = "here"
 
 _LISTS = frozenset({"args", "flags", "link_flags", "objects"})
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([\w-]+)\}")
-
-_Part = TypeVar("_Part")
 
 
 def check(words: Sequence[str], needed: Collection[str], optional: Collection[str] = ()) -> None:
@@ -34,11 +31,11 @@ def check(words: Sequence[str], needed: Collection[str], optional: Collection[st
             raise ValueError(f"it needs the placeholder {{{name}}}.")
 
 
-def fill(word: str, values: Mapping[str, Sequence[_Part]]) -> list[list[str | _Part]]:
+def fill[Part](word: str, values: Mapping[str, Sequence[Part]]) -> list[list[str | Part]]:
     """The words that one becomes, each as the parts to be joined."""
     if (whole := _PLACEHOLDER.fullmatch(word)) and whole[1]:
         return [[value] for value in values[whole[1]]]
-    parts: list[str | _Part] = []
+    parts: list[str | Part] = []
     end = 0
     for found in _PLACEHOLDER.finditer(word):
         parts += [word[end : found.start()], *(values[found[1]] if found[1] else found[0][0])]

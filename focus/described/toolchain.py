@@ -16,7 +16,7 @@ from focus.toolchains.base import UNOPTIMISED, BuildFlags, arguments, source_wor
 from focus.toolchains.plan import OUTPUT, Generated, Output, Task
 from focus.toolchains.step_table import StepTable
 
-_Word = str | Output | Generated | Task
+type _Word = str | Output | Generated | Task
 
 _SMALL_SPACE = 14
 _KEEP_SYMBOL = "-Wl,-u,"

@@ -16,8 +16,8 @@ from focus.recipe import Recipe, Step
 MOST_RECIPES = 1_000_000
 """Fourteen steps at length 5 give 579,195."""
 
-Successors = Mapping[Recipe, Sequence[Recipe]]
-FindStates = Callable[[Sequence[Recipe]], Iterable[str]]
+type Successors = Mapping[Recipe, Sequence[Recipe]]
+type FindStates = Callable[[Sequence[Recipe]], Iterable[str]]
 
 
 def successors(steps: Mapping[str, Step], length: int) -> Successors:

@@ -22,7 +22,7 @@ from focus.toolchains.base import Toolchain
 from focus.toolchains.plan import Task
 from focus.toolchains.workshop import Built, Workshop
 
-Work = Mapping[str, tuple[int, float]]
+type Work = Mapping[str, tuple[int, float]]
 """For builds and for runs: how many, and their seconds."""
 
 

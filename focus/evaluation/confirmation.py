@@ -26,7 +26,7 @@ _USUAL_PAIRS, _MOST_PAIRS = 24, 40
 _ERRORS_IN_GAIN = 8
 """A gain is measured until it is about this many standard errors."""
 
-_Sample = Sequence[Measurements]
+type _Sample = Sequence[Measurements]
 """One run on each input."""
 
 

@@ -24,7 +24,7 @@ class Objective:
     """The most that a measurement may be, as a multiple of the baseline's."""
 
     @classmethod
-    def parse(cls, text: str) -> "Objective":
+    def parse(cls, text: str) -> Objective:
         """Read `speed`, `0.7*speed+0.3*size` or `speed,size<=+5%`."""
         mix, *limits = text.replace(" ", "").split(",")
         terms = [_TERM.fullmatch(term) for term in mix.split("+")]

@@ -18,7 +18,7 @@ class Ratio:
     """None where the value is exact."""
 
     @classmethod
-    def of_pairs(cls, pairs: Sequence[tuple[float, float]]) -> "Ratio":
+    def of_pairs(cls, pairs: Sequence[tuple[float, float]]) -> Ratio:
         """First over second: Hodges and Lehmann's estimate, with Wilcoxon's signed-rank interval.
 
         It assumes nothing of the noise but that the order within each pair was drawn by lot.

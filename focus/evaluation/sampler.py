@@ -19,7 +19,7 @@ SLOWEST = 10
 _LEAST_CYCLES = 1_000_000
 _LEAST_SECONDS = 2
 
-Measurements = Mapping[str, float]
+type Measurements = Mapping[str, float]
 
 
 class WrongRun(Exception):

@@ -12,7 +12,7 @@ from focus.program.records import Input
 from focus.recipe import Outcome
 from focus.toolchains.workshop import BuildFailed
 
-Observations = Sequence[Observation]
+type Observations = Sequence[Observation]
 
 _MESSAGE_LINES = 30
 _DELETED = 50

@@ -22,7 +22,7 @@ _REFERENCE_SECONDS, _REFERENCE_USES = 0.5, 3
 _JITTERS_KEPT = 100
 _MEDIAN_TO_DEVIATION = 1.4826
 
-Rounds = Sequence[Measurements]
+type Rounds = Sequence[Measurements]
 """One binary's measurements in each round."""
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from focus.frontend.tree import Category, Kind, Node, Symbol
 
-Writes = Mapping[Symbol, Sequence[Node]]
+type Writes = Mapping[Symbol, Sequence[Node]]
 """For each variable, the nodes that give it a value."""
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from focus.frontend.tree import Function, Kind, Node
 
-Lookup = Callable[[str], Function | None]
+type Lookup = Callable[[str], Function | None]
 """Finds the program's function that a name in the current file means."""
 
 _ALWAYS_FAIL = frozenset(

@@ -20,13 +20,13 @@ MOST_RUNS = 1e18
 @dataclass(eq=False)
 class Region:
     loop: Node | None = None
-    outer: "Region | None" = field(default=None, repr=False)
+    outer: Region | None = field(default=None, repr=False)
     depth: int = 0
     before: Node | None = None
     """The statement before the loop."""
     odds: dict[Node, float] = field(default_factory=dict)
     """The region's nodes, operands first, and the odds that one pass through it runs each."""
-    inner: list["Region"] = field(default_factory=list, repr=False)
+    inner: list[Region] = field(default_factory=list, repr=False)
     writes: dict[Symbol, list[Node]] = field(default_factory=dict)
     """The nodes of `odds` that give each variable a value."""
     counting: Counting = field(default_factory=Counting)

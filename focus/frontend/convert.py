@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 from clang.cindex import Cursor, CursorKind, SourceLocation, SourceRange, TokenKind, TranslationUnit
 
@@ -59,7 +58,7 @@ _WRAPPERS = (CursorKind.PAREN_EXPR.value, CursorKind.UNEXPOSED_EXPR.value)
 _OTHER = (Kind.OTHER, "")
 _MISSING = Node(Kind.EMPTY)
 
-_Part: TypeAlias = Node | Cursor
+type _Part = Node | Cursor
 """A cursor stands for a constant expression, to be evaluated once the whole of it is known."""
 
 

@@ -22,7 +22,7 @@ from ctypes import (
 )
 from ctypes import py_object as c_object
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from clang import cindex
 from clang.cindex import Cursor, SourceLocation, SourceRange
@@ -40,7 +40,6 @@ def _bind(name: str, result: Any, *arguments: Any) -> Any:
 
 _Visitor = CFUNCTYPE(c_int, Cursor, Cursor, c_object)
 _Task = CFUNCTYPE(None, c_void_p)
-_Result = TypeVar("_Result")
 
 kind = _bind("getCursorKind", c_int, Cursor)
 referenced = _bind("getCursorReferenced", Cursor, Cursor)
@@ -116,13 +115,13 @@ _CATEGORIES = {
 }
 
 
-def on_deep_stack(task: Callable[[], _Result]) -> _Result:
+def on_deep_stack[Result](task: Callable[[], Result]) -> Result:
     """Runs a task where libclang has room to recurse. Only the stack that is used takes memory.
 
     On its own 8 MB, libclang kills the process on long expressions that the compiler accepts.
     """
     os.environ.setdefault("LIBCLANG_NOTHREADS", "1")
-    outcome: Future[_Result] = Future()
+    outcome: Future[Result] = Future()
 
     def run(_data: object) -> None:
         try:
@@ -214,7 +213,7 @@ def float_value(cursor: Cursor) -> float | None:
     return _value(cursor, _FLOAT_RESULT, _result_float)
 
 
-def _value(cursor: Cursor, wanted: int, read: Callable[[int], _Result]) -> _Result | None:
+def _value[Result](cursor: Cursor, wanted: int, read: Callable[[int], Result]) -> Result | None:
     result = _evaluate(cursor)
     if not result:
         return None

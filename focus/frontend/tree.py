@@ -90,7 +90,7 @@ DECLARES_MORE = "declares more"
 class Node:
     kind: Kind
     operator: str = ""
-    children: tuple["Node", ...] = field(default=(), repr=False)
+    children: tuple[Node, ...] = field(default=(), repr=False)
     type: Type = VOID
     symbol: Symbol | None = None
     value: int | None = None
@@ -98,7 +98,7 @@ class Node:
     text: str = ""
     """A member's name, a floating-point constant's value, or one of the remarks below."""
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator[Node]:
         """This node and all below it, parents first and in source order."""
         pending = [self]
         while pending:
@@ -107,7 +107,7 @@ class Node:
             pending += reversed(node.children)
 
     @property
-    def statements(self) -> tuple["Node", ...]:
+    def statements(self) -> tuple[Node, ...]:
         """A block's statements, or else this statement alone."""
         return self.children if self.kind is Kind.BLOCK else (self,)
 

@@ -49,7 +49,7 @@ class Evidence:
 
 
 class Model(Protocol):
-    def odds(self, previous: str | None) -> "Odds":
+    def odds(self, previous: str | None) -> Odds:
         """Of the step after `previous`, or of the first step."""
 
 
@@ -72,10 +72,10 @@ class Odds:
         self._cumulative = [*accumulate(weights.values())]
 
     @classmethod
-    def uniform(cls, steps: Iterable[str]) -> "Odds":
+    def uniform(cls, steps: Iterable[str]) -> Odds:
         return cls(dict.fromkeys(steps, 1.0))
 
-    def updated(self, counts: Mapping[str, float], trust: float) -> "Odds":
+    def updated(self, counts: Mapping[str, float], trust: float) -> Odds:
         """These odds as a Dirichlet prior that weighs `trust`, after seeing `counts`."""
         prior = self.probabilities.items()
         return Odds({step: trust * chance + counts.get(step, 0) for step, chance in prior})

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from focus.recipe import Recipe, Step
 
-Array = NDArray[np.float64]
+type Array = NDArray[np.float64]
 
 _RIDGE = 3.0
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from focus.priority.evaluator import LARGEST
 from focus.priority.expression import Expression
 
-Values = NDArray[np.float64]
+type Values = NDArray[np.float64]
 
 _OPERATIONS: Mapping[str, Callable[..., ArrayLike]] = {
     "add": np.add,

@@ -13,7 +13,7 @@ from focus.priority.expression import Expression
 
 LARGEST = sys.float_info.max
 
-Function = Callable[[Sequence[float], Sequence[float]], float]
+type Function = Callable[[Sequence[float], Sequence[float]], float]
 """Takes the real arguments and the Boolean ones."""
 
 _PYTHON: Mapping[str, str] = {

@@ -42,14 +42,14 @@ OPCODES: Mapping[str, Opcode] = {
     "barg": Opcode(_B),
 }
 
-Place = tuple[int, ...]
+type Place = tuple[int, ...]
 """The way from the root to a node: which operand to follow at each level."""
 
 
 @dataclass(frozen=True, slots=True)
 class Expression:
     opcode: str
-    operands: tuple["Expression", ...] = ()
+    operands: tuple[Expression, ...] = ()
     value: float = 0
     """A constant's value, or an argument's index."""
     size: int = field(init=False, compare=False)
@@ -84,7 +84,7 @@ class Expression:
                 inside = " ".join(map(str, self.operands))
         return f"({self.opcode} {inside})"
 
-    def nodes(self) -> Iterator[tuple[Place, "Expression"]]:
+    def nodes(self) -> Iterator[tuple[Place, Expression]]:
         """Every node, each before its operands, as they stand in the text."""
         waiting: list[tuple[Place, Expression]] = [((), self)]
         while waiting:
@@ -92,7 +92,7 @@ class Expression:
             yield place, node
             waiting += reversed([((*place, i), each) for i, each in enumerate(node.operands)])
 
-    def replacing(self, place: Place, node: "Expression") -> "Expression":
+    def replacing(self, place: Place, node: Expression) -> Expression:
         if not place:
             return node
         operands = list(self.operands)
@@ -122,7 +122,7 @@ class Signature:
     result: Kind = Kind.REAL
 
     @classmethod
-    def of(cls, expression: Expression) -> "Signature":
+    def of(cls, expression: Expression) -> Signature:
         """With the fewest arguments that will do."""
 
         def needed(opcode: str) -> int:

@@ -31,7 +31,7 @@ class Command:
     """With no response files."""
 
     @classmethod
-    def of(cls, folder: Path, words: Sequence[str]) -> "Command":
+    def of(cls, folder: Path, words: Sequence[str]) -> Command:
         """The command that is left once launchers such as ccache have passed it on."""
         words = tuple(words)
         while len(words) > 1:
@@ -97,7 +97,7 @@ class Command:
         """All but its C files, in a form that works from any folder and writes to none."""
         return sort_flags(list(self._portable()), self.folder)
 
-    def without(self, files: Sequence[Path]) -> "Command":
+    def without(self, files: Sequence[Path]) -> Command:
         kept = (
             spell(word, value)
             for word, value in self.options

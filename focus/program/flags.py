@@ -38,7 +38,7 @@ class Flags:
     link: tuple[str, ...] = ()
     level: str | None = None
 
-    def then(self, later: "Flags") -> "Flags":
+    def then(self, later: Flags) -> Flags:
         """These flags followed by others, which win where the two disagree."""
         return Flags(
             self.compile + later.compile, self.link + later.link, later.level or self.level

@@ -11,6 +11,9 @@ from focus.program.records import Program
 from focus.program.settings import Description, Settings, describe, holding_back
 from focus.program.units import Reader, Unit
 from focus.program.walk import SETUP_FILE, find_named, is_file, is_folder, list_folder, read_bytes
+lazy from focus.program.build_log import read_build  # pydantic is slow to import
+lazy from focus.program.existing import from_build
+lazy from focus.program.setup_file import read_setup  # pydantic is slow to import
 
 MAX_SOURCES = 2_000
 _ELF = b"\x7fELF"
@@ -41,9 +44,6 @@ def read_existing(
     """The program that the folder's own build makes, if focus knows that build."""
     if not (executable or is_file(setup) or any(find_named(setup.parent, RECORDING))):
         return None
-    from focus.program.build_log import read_build  # pydantic is slow to import
-    from focus.program.existing import from_build
-
     log = read_build(setup, executable, unasked=bool(executable) or not description.sources)
     return from_build(log, description, reader, setup.parent) if log else None
 
@@ -64,8 +64,6 @@ def _setup_file(path: Path) -> Path | None:
 def read_description(setup: Path, settings: Settings) -> Description | None:
     if not is_file(setup):
         return None
-    from focus.program.setup_file import read_setup  # pydantic is slow to import
-
     return read_setup(setup, settings)
 
 

@@ -3,7 +3,6 @@
 import difflib
 import tomllib
 from pathlib import Path
-from typing import TypeVar
 
 import pydantic
 from pydantic_core import ErrorDetails
@@ -18,12 +17,10 @@ class Table(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, strict=True)
 
 
-T = TypeVar("T", bound=Table)
-
 _TABLES = ("program", "toolchain", "target", "build")
 
 
-def read_table(file: Path, name: str, kind: type[T]) -> T | None:
+def read_table[T: Table](file: Path, name: str, kind: type[T]) -> T | None:
     """The table `[name]`, or None if the file has none."""
     try:
         document = tomllib.loads(read_document(file).decode("utf-8-sig"))

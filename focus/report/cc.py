@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from focus.errors import FocusError
 from focus.program.recording import is_compiler, is_probe, record
+lazy from focus.report.applying import apply
 
 USAGE = """\
 Usage: focus cc [--recipe FILE] [COMPILER] ARGUMENT...
@@ -39,11 +40,8 @@ def cc(arguments: Sequence[str]) -> NoReturn:
             record(words, folder)
         except (OSError, FocusError) as error:
             print(f"focus: This command is not recorded: {error}", file=sys.stderr)
-    elif not is_probe(words, folder):
-        from focus.report.applying import apply
-
-        if (status := apply(Path(recipe), words, folder)) is not None:
-            sys.exit(status)
+    elif not is_probe(words, folder) and (status := apply(Path(recipe), words, folder)) is not None:
+        sys.exit(status)
     try:
         os.execvp(words[0], words)
     except OSError as error:

@@ -17,6 +17,7 @@ from focus.recipe import Recipe
 from focus.report.recipe_file import SavedRecipe
 from focus.toolchains import TOOLCHAINS, family, open_toolchain
 from focus.toolchains.base import Toolchain, effective
+lazy from focus.rewrites import Rewriting
 
 # Any cross compiler will do: its flags are for the user's build to choose.
 _UNKNOWN = Platform("a target of your own", HOST.triple, HOST.cpu_flags, HOST.header_folders)
@@ -58,8 +59,6 @@ class Fitting:
         confined = confine(opened, self.saved.granularity, self.platform)
         if not self.rewrites:
             return confined
-        from focus.rewrites import Rewriting  # isl is slow to import
-
         return Rewriting(confined, self.platform)
 
     @property

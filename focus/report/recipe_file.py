@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
@@ -14,10 +14,8 @@ from focus.advice import steps as advice
 from focus.errors import FocusError
 from focus.program.flags import LEVEL, option_name
 from focus.program.records import Program
-
-if TYPE_CHECKING:
-    from focus.result import SearchResult
-    from focus.toolchains.base import Toolchain
+lazy from focus.result import SearchResult
+lazy from focus.toolchains.base import Toolchain
 
 FORMAT = 1
 
@@ -75,7 +73,7 @@ class SavedRecipe(BaseModel, frozen=True):
     """The hash of each file that `--out` wrote beside this one."""
 
     @classmethod
-    def of(cls, result: "SearchResult") -> "SavedRecipe":
+    def of(cls, result: SearchResult) -> SavedRecipe:
         subject = result.subject
         return cls(
             steps=[*result.best.steps],
@@ -94,7 +92,7 @@ class SavedRecipe(BaseModel, frozen=True):
 
     def about(
         self, program: Program, granularity: str | None, edits: Mapping[Path, bytes]
-    ) -> "SavedRecipe":
+    ) -> SavedRecipe:
         """The recipe, with what it takes to apply it in the program's own build."""
         root, sources = root_of(program), program.sources
         headers = sorted({header for source in sources for header in source.headers})
@@ -125,7 +123,7 @@ class SavedRecipe(BaseModel, frozen=True):
         names = [name for name in (*self.sources, *self.tuned) if str(source).endswith(f"/{name}")]
         return max(names, key=len, default=None)
 
-    def cautions(self, program: Program, toolchain: "Toolchain") -> Iterator[str]:
+    def cautions(self, program: Program, toolchain: Toolchain) -> Iterator[str]:
         """Why this build may not be the one that the search measured."""
         if lacking := [step for step in self.steps if step not in toolchain.steps]:
             yield f"Skipped steps that this toolchain lacks: {' '.join(lacking)}"

@@ -39,7 +39,7 @@ class Replay:
     cpu_seconds: float
 
     @classmethod
-    def record(cls, plan: Task, program: Program, binary: bytes, jobs: int) -> "Replay":
+    def record(cls, plan: Task, program: Program, binary: bytes, jobs: int) -> Replay:
         """Builds once more, and makes sure that this gives the `binary` that the search checked."""
         changed = "The winner no longer builds as it did. Did a source change? Search again."
         files = {file for each in program.sources for file in (each.path, *each.headers)}

@@ -30,15 +30,15 @@ class Place(NamedTuple):
     def subscripts(self) -> list[Linear]:
         return [step for step in self.path or () if isinstance(step, Linear)]
 
-    def then(self, step: Linear | str) -> "Place":
+    def then(self, step: Linear | str) -> Place:
         return Place(self.base, None if self.path is None else (*self.path, step))
 
-    def moved(self, offset: Linear, times: int = 1) -> "Place":
+    def moved(self, offset: Linear, times: int = 1) -> Place:
         if not self.path or isinstance(self.path[-1], str):
             return Place(self.base, None)
         return Place(self.base, (*self.path[:-1], self.path[-1].plus(offset, times)))
 
-    def advanced(self, loop: Loop) -> "Place":
+    def advanced(self, loop: Loop) -> Place:
         """Where the same access goes in the loop's next iteration."""
         path = [
             s if isinstance(s, str) else s.shifted(s.terms.get(loop.variable, 0) * loop.step)
@@ -117,7 +117,7 @@ def reads_of(expr: Expr) -> list[Access]:
     return search.found
 
 
-_Where = tuple[bool, tuple[Loop, ...], tuple[int, ...]]
+type _Where = tuple[bool, tuple[Loop, ...], tuple[int, ...]]
 
 
 class _Search:

@@ -7,6 +7,8 @@ so the answer errs towards a dependence. As in C, each subscript must lie within
 from collections.abc import Iterator
 from functools import lru_cache
 
+lazy import islpy
+
 from focus.rewrites.accesses import Access, accesses, is_steady, reads_of
 from focus.rewrites.expressions import Expr
 from focus.rewrites.linear import Linear, linear
@@ -135,6 +137,4 @@ def _limits(expr: Expr, end: int) -> Iterator[Expr]:
 
 @lru_cache(maxsize=1 << 14)
 def _is_satisfiable(constraints: str) -> bool:
-    import islpy
-
     return not islpy.Set(constraints).is_empty()

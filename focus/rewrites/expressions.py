@@ -21,7 +21,7 @@ EXACT = "exact"
 IMPURE = "impure call"
 """The operator of a call that may read or write memory. Any other is a plain "call"."""
 
-_NONE: frozenset["Variable"] = frozenset()
+_NONE: frozenset[Variable] = frozenset()
 
 
 class Expr:
@@ -39,7 +39,7 @@ class Expr:
     def __init__(
         self,
         op: str,
-        args: tuple["Expr", ...],
+        args: tuple[Expr, ...],
         type_: Type,
         text: str = "",
         value: int | None = None,
@@ -79,7 +79,7 @@ class Expr:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Expr) and self.key == other.key
 
-    def walk(self) -> Iterator["Expr"]:
+    def walk(self) -> Iterator[Expr]:
         pending = [self]
         while pending:
             expr = pending.pop()
@@ -91,7 +91,7 @@ class Expr:
         """Whether its arithmetic is that of the integers, with no wrapping around."""
         return self.type.basic in SIGNED or self.text == EXACT
 
-    def map(self, change: Callable[["Expr"], "Expr"]) -> "Expr":
+    def map(self, change: Callable[[Expr], Expr]) -> Expr:
         """The same operation on changed operands."""
         args = tuple([change(arg) for arg in self.args])
         for new, old in zip(args, self.args, strict=True):
@@ -99,7 +99,7 @@ class Expr:
                 return _folded(Expr(self.op, args, self.type, self.text))
         return self
 
-    def substitute(self, values: Mapping["Variable", "Expr"]) -> "Expr":
+    def substitute(self, values: Mapping[Variable, Expr]) -> Expr:
         if self.variables.isdisjoint(values):
             return self
         if isinstance(self, Variable):
@@ -124,7 +124,7 @@ class Variable(Expr):
         self.variables = frozenset([self])
         self.loads = in_memory
 
-    def twin(self) -> "Variable":
+    def twin(self) -> Variable:
         return Variable(self.name, self.type, self.symbol, in_memory=self.in_memory)
 
 

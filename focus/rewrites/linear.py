@@ -13,7 +13,7 @@ class Linear(NamedTuple):
     def __hash__(self) -> int:
         return hash((frozenset(self.terms.items()), self.constant))
 
-    def plus(self, other: "Linear", times: int = 1) -> "Linear":
+    def plus(self, other: Linear, times: int = 1) -> Linear:
         terms = dict(self.terms)
         for term, factor in other.terms.items():
             terms[term] = terms.get(term, 0) + factor * times
@@ -21,7 +21,7 @@ class Linear(NamedTuple):
                 del terms[term]
         return Linear(terms, self.constant + other.constant * times)
 
-    def shifted(self, amount: int) -> "Linear":
+    def shifted(self, amount: int) -> Linear:
         return Linear(self.terms, self.constant + amount)
 
 

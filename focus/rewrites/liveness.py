@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from focus.frontend.tree import Function, Kind, Node, Symbol
 
-_Symbols = frozenset[Symbol]
+type _Symbols = frozenset[Symbol]
 _NONE: _Symbols = frozenset()
 
 

@@ -12,9 +12,9 @@ PURE = ("abs", "labs", "fabs", "fabsf", "sqrt", "sqrtf", "floor", "floorf", "cei
 DEEPEST = 40
 """How many calls or pointers are followed before giving up."""
 
-End = tuple[Symbol, bool]
+type End = tuple[Symbol, bool]
 """A variable, and whether what it points to is meant rather than itself."""
-_Origin = End | Node | None
+type _Origin = End | Node | None
 """A variable's storage, what a parameter pointed to on entry, an allocation, or anything."""
 
 

@@ -17,7 +17,7 @@ ADDRESS = Type(Category.INTEGER, 8, "unsigned long", "unsigned long")
 MOST_SPANS = 4
 """For one base. The check compares every span with every other."""
 
-Pair = frozenset[Base]
+type Pair = frozenset[Base]
 
 
 class Span(NamedTuple):

@@ -31,7 +31,7 @@ MOST_IN_FLIGHT = 16
 
 _STRAIGHT = frozenset({"var", "const", "[]", ".", "+", "-", "*", "-x", "cast", "convert", "&x"})
 
-_Stage = Callable[[Loop, Context], Body]
+type _Stage = Callable[[Loop, Context], Body]
 
 
 def pipeline(loop: Loop, context: Context) -> Body:

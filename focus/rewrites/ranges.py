@@ -17,7 +17,7 @@ class Range(NamedTuple):
     low: int
     high: int
 
-    def within(self, other: "Range") -> bool:
+    def within(self, other: Range) -> bool:
         return other.low <= self.low and self.high <= other.high
 
 
@@ -28,7 +28,7 @@ _MONOTONIC: Mapping[str, Callable[[int, int], int]] = {
     "-": int.__sub__,
     "*": int.__mul__,
 }
-_Facts = Mapping[Symbol, Range]
+type _Facts = Mapping[Symbol, Range]
 
 
 def limits(type_: Type) -> Range:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from focus.rewrites.expressions import Expr, Variable
 
-Body = tuple["Statement", ...]
+type Body = tuple[Statement, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +42,11 @@ class Statement:
     def bodies(self) -> tuple[Body, ...]:
         return ()
 
-    def map(self, change: Callable[[Expr], Expr]) -> "Statement":
+    def map(self, change: Callable[[Expr], Expr]) -> Statement:
         """With every expression changed, at any depth."""
         raise NotImplementedError
 
-    def with_bodies(self, change: Callable[[Body], Body]) -> "Statement":
+    def with_bodies(self, change: Callable[[Body], Body]) -> Statement:
         return self
 
 
@@ -58,7 +58,7 @@ class Do(Statement):
     def expressions(self) -> tuple[Expr, ...]:
         return (self.expr,)
 
-    def map(self, change: Callable[[Expr], Expr]) -> "Do":
+    def map(self, change: Callable[[Expr], Expr]) -> Do:
         return Do(change(self.expr))
 
 
@@ -71,7 +71,7 @@ class Declare(Statement):
     def expressions(self) -> tuple[Expr, ...]:
         return (self.value,) if self.value else ()
 
-    def map(self, change: Callable[[Expr], Expr]) -> "Declare":
+    def map(self, change: Callable[[Expr], Expr]) -> Declare:
         return Declare(_renamed(self.variable, change), self.value and change(self.value))
 
 
@@ -89,10 +89,10 @@ class If(Statement):
     def bodies(self) -> tuple[Body, ...]:
         return self.then, self.otherwise
 
-    def map(self, change: Callable[[Expr], Expr]) -> "If":
+    def map(self, change: Callable[[Expr], Expr]) -> If:
         return If(change(self.condition), mapped(self.then, change), mapped(self.otherwise, change))
 
-    def with_bodies(self, change: Callable[[Body], Body]) -> "If":
+    def with_bodies(self, change: Callable[[Body], Body]) -> If:
         bodies = change(self.then), change(self.otherwise)
         return self if bodies == self.bodies else If(self.condition, *bodies)
 
@@ -133,7 +133,7 @@ class Loop(Statement):
         return self.body, self.between
 
     @property
-    def inner(self) -> list["Loop"]:
+    def inner(self) -> list[Loop]:
         return [statement for statement in self.body if isinstance(statement, Loop)]
 
     @property
@@ -141,7 +141,7 @@ class Loop(Statement):
         """0 for an innermost loop, 1 for a loop around only such, and so on."""
         return max((loop.height + 1 for loop in outermost(self.body)), default=0)
 
-    def map(self, change: Callable[[Expr], Expr]) -> "Loop":
+    def map(self, change: Callable[[Expr], Expr]) -> Loop:
         return replace(
             self,
             variable=_renamed(self.variable, change),
@@ -151,11 +151,11 @@ class Loop(Statement):
             between=mapped(self.between, change),
         )
 
-    def with_bodies(self, change: Callable[[Body], Body]) -> "Loop":
+    def with_bodies(self, change: Callable[[Body], Body]) -> Loop:
         body = change(self.body)
         return self if body == self.body else replace(self, body=body)
 
-    def after(self, rewrite: str) -> "Loop":
+    def after(self, rewrite: str) -> Loop:
         return replace(self, done=self.done | {rewrite})
 
 

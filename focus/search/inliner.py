@@ -31,7 +31,7 @@ _LADDERS = {
 }
 _STRIDES = (4, 2, 1)
 
-Point = tuple[int, ...]
+type Point = tuple[int, ...]
 """A rung of each ladder."""
 
 

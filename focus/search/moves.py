@@ -2,15 +2,12 @@
 
 from collections.abc import Mapping
 from random import Random
-from typing import TypeVar
 
 from focus.models.base import Model, Odds
 from focus.recipe import Recipe
 
-T = TypeVar("T")
 
-
-def shuffled(weights: Mapping[T, float], rng: Random) -> list[T]:
+def shuffled[T](weights: Mapping[T, float], rng: Random) -> list[T]:
     """All of them, as if drawn by weight one after another."""
     return sorted(weights, key=lambda each: rng.expovariate(weights[each]))
 

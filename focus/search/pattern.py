@@ -11,9 +11,9 @@ from focus.search.base import Brief
 from focus.search.moves import shuffled
 from focus.search.stepwise import Stepwise, Trying
 
-Axis = Sequence[str]
+type Axis = Sequence[str]
 """Steps by rising number."""
-Point = dict[int, int]
+type Point = dict[int, int]
 """The place along each axis that the recipe uses."""
 
 _OFF = -1

@@ -3,14 +3,13 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from typing import Protocol, TypeVar, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 from focus.models.base import sample
 from focus.recipe import Recipe
 from focus.search.base import Brief
 
-T = TypeVar("T")
-Trying = Generator[Sequence[Recipe], None, T]
+type Trying[T] = Generator[Sequence[Recipe], None, T]
 """It yields batches of recipes, and goes on once their costs are known."""
 
 _MOST_IDLE_ROUNDS = 50

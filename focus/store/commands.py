@@ -15,13 +15,13 @@ from focus.store.inventory import Inventory, Selection, take_inventory
 from focus.store.pruning import Pruned, prune
 from focus.store.searches import Searches
 from focus.store.table import data_frame, write_csv
+lazy from focus.store import foreign, pooling  # pydantic is slow to import
+lazy from focus.store.pooling import Pooled
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # It is optional.
     import pandas
 
-    from focus.store.pooling import Pooled
-
-_Path = str | os.PathLike[str]
+type _Path = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def list_store(*programs: str, store: _Path | None = None, **selection: Any) -> 
 
 def read_store(
     *programs: str, store: _Path | None = None, features: bool = False, **selection: Any
-) -> "pandas.DataFrame":
+) -> pandas.DataFrame:
     """A row for each evaluation. `features` adds a column for each of the program's features."""
     with Searches(_path(store)) as opened:
         found = take_inventory(opened, Selection(programs=programs, **selection))
@@ -86,18 +86,14 @@ def export_store(
 
 def import_store(
     *archives: _Path, store: _Path | None = None, progress: Progress = QUIET
-) -> "Pooled":
+) -> Pooled:
     """Add archives, or folders of them. Models learn from them, and no search recalls them."""
-    from focus.store import foreign, pooling  # pydantic is slow to import
-
     files = [file for given in archives for file in _archives(Path(given))]
     return pooling.pool(_path(store), files, foreign.read_archive, progress)
 
 
-def merge_store(*others: _Path, store: _Path | None = None, progress: Progress = QUIET) -> "Pooled":
+def merge_store(*others: _Path, store: _Path | None = None, progress: Progress = QUIET) -> Pooled:
     """Add other stores, just as if each had been exported and the archive imported."""
-    from focus.store import foreign, pooling
-
     return pooling.pool(_path(store), [*map(Path, others)], foreign.read_store, progress)
 
 

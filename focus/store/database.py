@@ -91,7 +91,7 @@ class Store:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def begin(self, subject: Subject, settings: Mapping[str, object]) -> "Journal":
+    def begin(self, subject: Subject, settings: Mapping[str, object]) -> Journal:
         """Start the search with these settings, or go on with it if it was cut short."""
         with self.writing() as connection:
             subject_id = insert_subject(connection, subject)

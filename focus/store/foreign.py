@@ -19,7 +19,7 @@ from focus.store.checks import checked_evaluation, checked_subject
 from focus.store.records import Subject
 from focus.store.searches import Searches
 
-Batch = tuple[Subject, list[Evaluation]]
+type Batch = tuple[Subject, list[Evaluation]]
 
 LONGEST_LINE = 128 << 10
 _BATCH = 1000

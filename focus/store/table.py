@@ -33,7 +33,7 @@ COLUMNS = (
 _FORMULA_STARTS = ("=", "+", "-", "@", "'")
 """The apostrophe is among them so that taking one off always gives the text back."""
 
-Row = dict[str, object]
+type Row = dict[str, object]
 
 
 def write_csv(histories: Iterable[History], path: Path) -> int:
@@ -49,7 +49,7 @@ def write_csv(histories: Iterable[History], path: Path) -> int:
     return count
 
 
-def data_frame(histories: Iterable[History], *, features: bool) -> "pandas.DataFrame":
+def data_frame(histories: Iterable[History], *, features: bool) -> pandas.DataFrame:
     """It has `COLUMNS`, then all else that was measured, then the features if they are wanted."""
     try:
         import pandas

@@ -38,7 +38,7 @@ class Tensor(NamedTuple):
         return struct.calcsize(self.code) * self.length
 
 
-Answerer = Callable[[bytes], bytes]
+type Answerer = Callable[[bytes], bytes]
 """From the raw values of a question's features to the raw answer."""
 
 

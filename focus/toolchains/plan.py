@@ -34,7 +34,7 @@ class Task:
 
     name: str
     """Of the output file, for people to read. It need not be unique."""
-    words: tuple["str | Output | Generated | Task", ...]
+    words: tuple[str | Output | Generated | Task, ...]
     channels: tuple[Channel, ...] = ()
     """Over which the command may ask for advice while it runs."""
 
@@ -45,10 +45,10 @@ class Task:
         return hashlib.sha256(repr([*words, *self.channels]).encode()).hexdigest()[:16]
 
     @property
-    def inputs(self) -> Iterator["Generated | Task"]:
+    def inputs(self) -> Iterator[Generated | Task]:
         return (word for word in self.words if isinstance(word, Generated | Task))
 
-    def command(self, path_of: Callable[["Generated | Task"], str]) -> list[str]:
+    def command(self, path_of: Callable[[Generated | Task], str]) -> list[str]:
         """The words, with each file at the place that `path_of` gives it."""
         return [
             word if isinstance(word, str) else path_of(self if isinstance(word, Output) else word)

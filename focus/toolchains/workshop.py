@@ -17,8 +17,8 @@ from focus.toolchains.channels import Exchange, converse
 from focus.toolchains.memo import Memo
 from focus.toolchains.plan import ENVIRONMENT, Generated, Task
 
-_File = Generated | Task
-_Map = Callable[[Callable[[_File], "Built"], list[_File]], Iterable["Built"]]
+type _File = Generated | Task
+type _Map = Callable[[Callable[[_File], Built], list[_File]], Iterable[Built]]
 
 
 class BuildFailed(Exception):

@@ -34,10 +34,10 @@ class Points:
     spread: Array
     """Its products give the covariance that the neighbours explain."""
 
-    def __getitem__(self, chosen: np.ndarray) -> "Points":
+    def __getitem__(self, chosen: np.ndarray) -> Points:
         return Points(self.rows[chosen], self.mean[chosen], self.spread[chosen])
 
-    def __add__(self, other: "Points") -> "Points":
+    def __add__(self, other: Points) -> Points:
         parts = zip(vars(self).values(), vars(other).values(), strict=True)
         return Points(*map(np.concatenate, parts))
 

@@ -8,6 +8,11 @@ from pathlib import Path
 from focus.errors import choose
 from focus.report import files
 from focus.store.searches import Searches
+lazy from focus.report.page.choice import choose_search
+lazy from focus.report.page.drawing import as_file
+lazy from focus.report.page.findings import gather
+lazy from focus.report.page.html import page
+lazy from focus.report.page.plots import PLOTS, draw
 
 DEFAULT_PAGE = Path("focus-report.html")
 
@@ -31,9 +36,6 @@ def write_report(
 ) -> Report:
     """Report the latest search of `program`, or of any. `plots` is `png` or `svg`."""
     # These load most of focus, which those who import only `page.text` shouldn't wait for.
-    from focus.report.page.choice import choose_search
-    from focus.report.page.findings import gather
-
     if plots is not None:
         choose("plot format", plots, dict.fromkeys(("png", "svg")))
     with closing(Searches(store)) as searches:
@@ -42,10 +44,6 @@ def write_report(
         findings = gather(searches, search)
 
     # matplotlib takes a second to import, which a wrong call shouldn't wait for.
-    from focus.report.page.drawing import as_file
-    from focus.report.page.html import page
-    from focus.report.page.plots import PLOTS, draw
-
     paths = {name: out.with_name(f"{out.stem}-{name}.{plots}") for name in PLOTS if plots}
     for path in paths.values():
         files.require_writable(path, ours=files.is_marked(path))

@@ -5,7 +5,7 @@ from pydantic import BaseModel
 from focus.recipe import Outcome
 from focus.result import Ending
 
-Interval = tuple[float, float]
+type Interval = tuple[float, float]
 
 
 class Candidate(BaseModel, frozen=True):

@@ -34,7 +34,7 @@ _ERRORS = {errno.ENOSYS: 88, errno.ENOTEMPTY: 90, errno.ENAMETOOLONG: 91, errno.
 _SIGNALS = {number: Signals(number) for number in (1, 2, 3, 4, 5, 6, 8, 9, 11, 13, 14, 15)}
 """Those that newlib and Linux number alike."""
 
-Reply = tuple[bytes, bytes]
+type Reply = tuple[bytes, bytes]
 
 
 class Host:

@@ -25,7 +25,7 @@ DECODED = 1 << 14
 _FETCH_PACKET = 32
 _UNIT_COUNT = len(UNITS)
 
-Records = NDArray[np.void]
+type Records = NDArray[np.void]
 
 
 @kernel

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from focus.targets.simulation.jit import inlined, wide
 
-Registers = NDArray[np.int32]
+type Registers = NDArray[np.int32]
 
 WORD = 0xFFFFFFFF
 A, B, CONTROL = 0, 16, 32

@@ -34,7 +34,7 @@ _SPARE_SECONDS = 10
 _LONGEST_SECONDS = 1e9
 """The supervisor counts nanoseconds in 64 bits."""
 
-Report = defaultdict[str, list[list[int]]]
+type Report = defaultdict[str, list[list[int]]]
 
 
 class Host:

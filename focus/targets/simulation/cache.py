@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from focus.targets.simulation.jit import inlined
 
-Cache = NDArray[np.int64]
+type Cache = NDArray[np.int64]
 
 HIT, MISS, MISS_AND_WRITE_BACK = range(3)
 _EMPTY = -2

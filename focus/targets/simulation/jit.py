@@ -4,13 +4,11 @@ import hashlib
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 from numba.extending import intrinsic
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 Record = Any
 """One element of a structured array. Compiled code reads and writes its fields in place."""
@@ -21,7 +19,7 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 _NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
     # Numba watches only the function's own file, but names its cache after the function. So the
     # name carries a digest of all that may be inlined: the function's package, and this one.
@@ -31,7 +29,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only compiled code calls."""
     return cast(Function, numba.njit(forceinline=True, **_NO_WRAPPERS, **_OPTIONS)(function))
 

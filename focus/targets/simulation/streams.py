@@ -15,7 +15,7 @@ from focus.errors import FocusError
 
 _POLL_MILLISECONDS = 50
 
-Charge = Callable[[int], None]
+type Charge = Callable[[int], None]
 """Takes bytes from what the program may write, or ends the run."""
 
 
@@ -32,7 +32,7 @@ class Status:
     inode: int = 1
 
     @staticmethod
-    def of(found: os.stat_result, name: str) -> "Status":
+    def of(found: os.stat_result, name: str) -> Status:
         kind, inode = stat.S_IFMT(found.st_mode), zlib.crc32(os.fsencode(name))
         if kind == stat.S_IFREG:
             return Status(kind | 0o644, found.st_size, inode)
