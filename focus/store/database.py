@@ -58,7 +58,7 @@ class Store:
             # The default rollback journal stays: WAL fails on network file systems.
             self._connection = sqlite3.connect(
                 f"{self.path.absolute().as_uri()}?mode={self._mode()}",
-                BUSY_SECONDS,
+                timeout=BUSY_SECONDS,
                 isolation_level=None,
                 check_same_thread=False,
                 uri=True,
