@@ -14,6 +14,7 @@ from unittest import mock
 import dask
 from distributed import Security
 
+from focus.cluster import tls
 from focus.cluster.engine import ClusterError
 from focus.errors import choose
 from focus.folders import scratch
@@ -117,6 +118,7 @@ class Queue:
             # With no host, a worker listens on the network by which it reaches the scheduler.
             worker_extra_args=[
                 *("--no-dashboard", "--dashboard-address", f"{LOOPBACK}:0"),
+                *("--preload", tls.__name__),
                 *(() if self.interface else ("--host", LOOPBACK)),
                 *self._setting("worker-extra-args"),
             ],

@@ -13,6 +13,7 @@ import dask
 from distributed import Client
 from distributed.utils import silence_logging_cmgr
 
+from focus.cluster import tls
 from focus.cluster.dispatch import Dispatcher
 from focus.cluster.engine import Call, ClusterError, Engine, Opener
 from focus.cluster.evaluator import RemoteEvaluator
@@ -111,6 +112,7 @@ async def _running_loop() -> asyncio.AbstractEventLoop:
 
 @contextlib.contextmanager
 def connect(options: Options, address: str, **how: Any) -> Iterator[RemoteEngine]:
+    tls.isolate_failures()
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False, **how)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
