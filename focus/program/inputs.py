@@ -16,7 +16,8 @@ from focus.program.walk import is_file, is_folder
 MAX_BYTES = 256 * MEGABYTE
 MAX_FILES = 10_000
 _OUTPUT_OPTION = re.compile(r"--out(put)?(-?file)?")
-_DEVICES = ("/dev/", "/proc/", "/sys/")
+_DEVICE = re.compile(r"/(dev(?!/shm/)|proc|sys)/")
+"""/dev/shm holds ordinary files."""
 
 
 def gather_input(
@@ -89,7 +90,7 @@ class _Scratch:
 
     def _path(self, text: str, is_output: bool) -> str:
         # A lone slash is a division sign or a separator far more often than it is the root.
-        if not text.strip("/") or text.startswith(_DEVICES):
+        if not text.strip("/") or _DEVICE.match(text):
             return text
         given = PurePath(text)
         found = self._existing(text)

@@ -1,4 +1,5 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,13 @@ def test_paths_that_lead_outside_are_brought_in(write, loaded, tmp_path, monkeyp
             folders=("outside-1", "outside-2"),
         ),
     )
+
+
+def test_a_file_in_shared_memory_is_an_input_like_any_other(write, loaded):
+    write({"p.c": MAIN})
+    with tempfile.NamedTemporaryFile(dir="/dev/shm") as file:
+        (given,) = loaded("p.c", args=(file.name,)).inputs
+    assert given.files == ((*given.args, Path(file.name).resolve()),)
 
 
 def test_arguments_that_are_no_paths_stay_as_they_are(write, loaded):
