@@ -18,6 +18,8 @@ def connection(security):
     with ThreadPoolExecutor(1) as thread:
         joining = thread.submit(client.wrap_socket, far)
         with server.wrap_socket(near, server_side=True) as near, joining.result() as far:
+            near.send(b".")
+            far.recv(1)  # With nothing left unread, a close is an end of file and not a reset.
             near.setblocking(False)
             yield near, far
 
