@@ -37,6 +37,7 @@ class Teacher:
     gains: Mapping[Recipe, float]
     """The logarithm of each recipe's speed-up."""
     good: tuple[Recipe, ...]
+    dormant: frozenset[str]
 
     @property
     def winner(self) -> Recipe:
@@ -74,7 +75,9 @@ class Lesson:
 
     @property
     def records(self) -> list[Record]:
-        return [Record({(): 0.0, **teacher.gains}, teacher.weight) for teacher in self.teachers]
+        return [
+            Record({(): 0.0, **each.gains}, each.weight, each.dormant) for each in self.teachers
+        ]
 
     @property
     def winners(self) -> list[Recipe]:
@@ -143,8 +146,10 @@ def learn(
     for key, distance in itself + others:
         gained = dict(pair for history in by_program[key] for pair in gains(history, objective))
         if good := good_recipes(gained, space):
-            portraits.append(by_program[key][-1].subject)
-            teachers.append(Teacher(portraits[-1].program, distance, gained, good))
+            portraits.append(other := by_program[key][-1].subject)
+            teachers.append(
+                Teacher(other.program, distance, gained, good, frozenset(other.dormant))
+            )
         read += len(gained)
         if len(teachers) == neighbours or read >= MOST_EVALUATIONS:
             break

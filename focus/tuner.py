@@ -5,7 +5,7 @@ import hashlib
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -134,15 +134,14 @@ class Tuner:
             compiler=self.toolchain.compiler,
             level=baseline.level,
             baseline=baseline.evaluation.measurements,
+            dormant=dormant(narrowed, self.toolchain.space("large").steps, self.target.platform),
         )
 
     def lesson(self, subject: Portrait, stored: Sequence[History]) -> Lesson:
         histories = [*self.shipped, *stored]
         return learn(subject, histories, self.objective, self.space, held_out=self.options.held_out)
 
-    def evidence(
-        self, subject: Subject, lesson: Lesson, bench: Bench, baseline: Baseline
-    ) -> Evidence:
+    def evidence(self, subject: Subject, lesson: Lesson, baseline: Baseline) -> Evidence:
         space, steps = self.space, self.toolchain.steps
         if self.options.space == "large":
             evolved = (each.name for winner in lesson.winners for each in advice_in(winner))
@@ -154,7 +153,7 @@ class Tuner:
             lesson.records,
             steps,
             known=lesson.known,
-            dormant=partial(dormant, bench.program, space.steps, self.target.platform),
+            dormant=frozenset(subject.dormant),
             baseline=self.objective.value(subject.baseline),
             noise=baseline.timer.noise if baseline.timer else 0.0,
         )
@@ -162,7 +161,7 @@ class Tuner:
     def searcher(
         self, subject: Subject, lesson: Lesson, bench: Bench, baseline: Baseline
     ) -> Searcher:
-        evidence = self.evidence(subject, lesson, bench, baseline)
+        evidence = self.evidence(subject, lesson, baseline)
         model, rng = self._model(evidence), seeded(self.options.seed, subject)
         state = States(bench, baseline)
         return self._searcher(

@@ -60,7 +60,7 @@ def test_the_programs_own_best_recipe_comes_first():
 
 
 def test_dormant_steps_take_no_place_in_a_recipe():
-    tried = search("abcd", 10, records=[record("abcd")], dormant=lambda: frozenset("ab"))
+    tried = search("abcd", 10, records=[record("abcd")], dormant=frozenset("ab"))
     assert {*"cd"} <= {step for recipe in tried for step in recipe} <= {*SPACE.steps} - {*"ab"}
 
 
@@ -73,3 +73,13 @@ def test_a_space_with_nothing_left_gives_no_recipes():
     assert model.choose(Random(0)) == [("a",)]
     model.hear(("a",), None)
     assert model.choose(Random(0)) == []
+
+
+def test_a_step_is_judged_by_the_neighbours_in_which_it_does_anything():
+    def first_recipe(dormant):
+        many = Record(record("abcd").gains, 9, frozenset(dormant))
+        strong = {r: gain + 0.5 * ("z" in r) for r, gain in record("").gains.items()}
+        return search("", 1, records=[many, Record(strong, 1)])[0]
+
+    assert "z" in first_recipe(dormant="z")
+    assert "z" not in first_recipe(dormant="")

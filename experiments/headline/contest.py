@@ -95,7 +95,7 @@ class Contest:
     def run(self, entrant: Entrant, seed: int, budget: int) -> Run:
         tuner, bench, baseline = self._tuner, self._bench, self._baseline
         started = _cpu_seconds() - self._baseline_seconds
-        evidence = tuner.evidence(self._subject, self._lesson(entrant), bench, baseline)
+        evidence = tuner.evidence(self._subject, self._lesson(entrant), baseline)
         evaluator = Evaluator(bench, baseline, tuner.objective)
         searcher = entrant.start(evidence, seeded(seed, self._subject))
         counted, run = _Counted(searcher, evaluator, BUILDS_PER_EVALUATION * budget), Run(budget)

@@ -46,7 +46,7 @@ def opentuner_on_flags(evidence: Evidence, rng: Random) -> Searcher:
 
 def auto_ruling_out(steps: Callable[[Evidence], frozenset[str]]) -> Start:
     auto = drawing_from("auto")
-    return lambda evidence, rng: auto(replace(evidence, dormant=lambda: steps(evidence)), rng)
+    return lambda evidence, rng: auto(replace(evidence, dormant=steps(evidence)), rng)
 
 
 def rewrites(evidence: Evidence) -> frozenset[str]:

@@ -1,6 +1,6 @@
 """What every model is: a distribution over recipes, learned from good ones."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from random import Random
@@ -28,6 +28,8 @@ class Record:
     gains: Mapping[Recipe, float]
     """The logarithm of each recipe's speed-up."""
     weight: float
+    dormant: frozenset[str] = frozenset()
+    """Steps that had nothing to do there."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,8 @@ class Evidence:
     steps: Mapping[str, Step] = field(default_factory=dict)
     known: Recipe = ()
     """The best recipe of the program's own earlier searches."""
-    dormant: Callable[[], frozenset[str]] = frozenset
-    """Finds steps that have nothing to do in this program."""
+    dormant: frozenset[str] = frozenset()
+    """Steps that have nothing to do in this program."""
     baseline: float = 1.0
     """The empty recipe's cost."""
     noise: float = 0.0

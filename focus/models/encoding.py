@@ -1,7 +1,7 @@
 """Recipes as rows of zeros and ones, to regress their gains on."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import chain, repeat
 
 import numpy as np
@@ -37,6 +37,10 @@ class Encoding:
         rows, known = np.zeros((len(recipes), self.width)), places >= 0
         rows[owners[known], self._columns[places[known]].T] = 1
         return rows
+
+    def all_but(self, left_out: Sequence[Container[str]]) -> Array:
+        """For each set of steps, the row that holds every other step."""
+        return self.rows([tuple(n for n in self._places if n not in each) for each in left_out])
 
 
 def effects(rows: Array, wanted: Array) -> Array:

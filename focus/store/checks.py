@@ -62,6 +62,7 @@ class _Subject(BaseModel):
     compiler: _Text
     level: _Text
     baseline: Annotated[dict[_Name, _Amount], Field(min_length=1, max_length=MOST_FEATURES)]
+    dormant: Annotated[list[_Text], Field(max_length=MOST_STEPS)] = []
 
 
 def checked_subject(fields: object) -> Subject:

@@ -20,7 +20,7 @@ from focus.store.schema import migrate
 
 BUSY_SECONDS = 60
 _SUBJECT_COLUMNS = [column.name for column in fields(Subject)]
-_JSON_COLUMNS = ("baseline", "features")
+_JSON_COLUMNS = ("baseline", "features", "dormant")
 _EVALUATION_COLUMNS = "recipe, outcome, measurements, binary, cause"
 _NO_HORIZON = 2**63 - 1
 _REMEDIES = {
@@ -219,7 +219,8 @@ def insert_subject(connection: sqlite3.Connection, subject: Subject) -> int:
     number: int = connection.execute(
         f"INSERT INTO subjects ({', '.join(row)}) VALUES ({', '.join('?' * len(row))}) "
         "ON CONFLICT (key) DO UPDATE SET program = excluded.program, "
-        "family = excluded.family, features = excluded.features RETURNING id",
+        "family = excluded.family, features = excluded.features, dormant = excluded.dormant "
+        "RETURNING id",
         [*row.values()],
     ).fetchone()[0]
     return number

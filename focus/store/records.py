@@ -1,8 +1,8 @@
 """What the store knows about a program, and the form in which evaluations are written down."""
 
 import json
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from focus.recipe import Evaluation, Outcome
 
@@ -39,6 +39,8 @@ class Subject(Portrait):
     compiler: str
     level: str
     baseline: Mapping[str, float]
+    dormant: Sequence[str] = field(default_factory=list)
+    """The rewrites that have nothing to do in it. Its evaluations say nothing of those."""
 
     @property
     def imported(self) -> bool:

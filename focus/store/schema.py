@@ -43,6 +43,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             UNIQUE (subject, recipe)
         )""",
     ),
+    ("ALTER TABLE subjects ADD COLUMN dormant TEXT NOT NULL DEFAULT '[]'",),
 )
 """The statements that lead to each format version from the last. A released entry is final.
 

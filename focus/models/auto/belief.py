@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from focus.models.auto.surrogate import Likeness, Surrogate, relevance, shares, telling
+from focus.models.auto.surrogate import Likeness, Surrogate, shares, telling
 from focus.models.base import Record
-from focus.models.encoding import Array, Encoding
+from focus.models.encoding import Array, Encoding, effects
 
 KINSHIP = 0.5
 """The variance that comes from being more like some neighbours than others."""
@@ -17,6 +17,10 @@ SCALE = 0.25
 NOVELTY = 0.08
 """The variance of what no neighbour shows."""
 NOISE = 0.003
+MADE_UP = 0.6
+"""The share of a watered-down effect that the mean gets back."""
+FEWEST_ACTIVE = 0.03
+"""Added to the weight of the neighbours in which a step is active, since a few prove little."""
 HEADROOM, LEAST_REACH = 2.0, 0.1
 """The gain within reach is taken to be this many times the best so far, and at least this."""
 RELEVANCE, EVEN_SHARE = 3.0, 0.2
@@ -50,15 +54,22 @@ class Prior:
         ]
         weights = np.array([record.weight for record in records])
         self._weights = weights / weights.sum()
-        each = np.array([neighbour.relevance for neighbour in self._neighbours])
-        self.relevance = self._weights @ each.reshape(len(records), encoding.width)
+        each = np.array([n.effects for n in self._neighbours]).reshape(len(records), encoding.width)
+        self.relevance = self._weights @ np.abs(each)
+
+        # A neighbour in which a step is dormant waters its effect down, so that is made up for.
+        active = encoding.all_but([record.dormant for record in records])
+        missing = np.maximum(1 / (self._weights @ active + FEWEST_ACTIVE) - 1, 0)
+        self._bonus = MADE_UP * missing * (self._weights @ (active * each))
+        self._doubt = np.sqrt(KINSHIP * missing * (self._weights @ (active * each**2)))
 
     def at(self, rows: Array) -> Points:
         each = np.array([n.predict(rows) for n in self._neighbours])
         each = each.reshape(len(self._neighbours), len(rows)).T
-        mean = each @ self._weights
-        kinship = (each - mean[:, np.newaxis]) * np.sqrt(KINSHIP * self._weights)
-        return Points(rows, mean, np.column_stack([kinship, math.sqrt(SCALE) * mean]))
+        blend = each @ self._weights
+        kinship = (each - blend[:, np.newaxis]) * np.sqrt(KINSHIP * self._weights)
+        mean, doubt = blend + rows @ self._bonus, (rows * self._doubt)[:, self._doubt > 0]
+        return Points(rows, mean, np.column_stack([kinship, math.sqrt(SCALE) * mean, doubt]))
 
 
 class Belief:
@@ -69,9 +80,8 @@ class Belief:
         wanted = shares(gains, reach)
         self._noise = NOISE + (noise / reach) ** 2
         trust = len(gains) / (len(gains) + OWN_WEIGHT)
-        learned = (1 - trust) * _unit(prior.relevance) + trust * _unit(
-            relevance(tried.rows, wanted)
-        )
+        own = np.abs(effects(tried.rows, wanted))
+        learned = (1 - trust) * _unit(prior.relevance) + trust * _unit(own)
         self._relevance = RELEVANCE * ((1 - EVEN_SHARE) * learned + EVEN_SHARE / len(learned))
         kept = telling(wanted)
         self._fit(tried[kept], wanted[kept])

@@ -14,8 +14,8 @@ _TAKEN_OF_MATE = 0.4
 class Breeder:
     def __init__(self, evidence: Evidence, odds: Odds, seeds: Iterable[Recipe]) -> None:
         """`seeds` are the neighbours' best recipes."""
-        self._length, self._odds, dormant = evidence.space.length, odds, evidence.dormant()
-        self._active = [step for step in evidence.space.steps if step not in dormant]
+        self._length, self._odds = evidence.space.length, odds
+        self._active = [step for step in evidence.space.steps if step not in evidence.dormant]
         self._steps = {n: evidence.steps.get(n) or Step(n, "", ()) for n in self._active}
         self.seeds = [*dict.fromkeys(self.tidy(seed)[: self._length] for seed in seeds)]
 

@@ -16,9 +16,9 @@ class Surrogate:
 
     def __init__(self, rows: Array, gains: Array) -> None:
         wanted = shares(gains, gains.max())
-        self.relevance = relevance(rows, wanted)
+        self.effects = effects(rows, wanted)
         kept = telling(wanted)
-        self._likeness, self._mean = Likeness(rows[kept], self.relevance), wanted.mean()
+        self._likeness, self._mean = Likeness(rows[kept], np.abs(self.effects)), wanted.mean()
         covariance = self._likeness.of(rows[kept]) + _NOISE * np.eye(len(kept))
         self._weights = np.linalg.solve(covariance, wanted[kept] - self._mean).astype(np.float32)
 
@@ -31,11 +31,6 @@ def shares(gains: Array, whole: float) -> Array:
     """Gains over `whole`. Losses level off: how bad a recipe is says little of good ones."""
     share: Array = gains / whole
     return np.where(share < 0, _WORST_SHARE * np.tanh(share / _WORST_SHARE), share)
-
-
-def relevance(rows: Array, wanted: Array) -> Array:
-    """How much each column matters."""
-    return np.abs(effects(rows, wanted))
 
 
 class Likeness:
